@@ -1,0 +1,1 @@
+"""The vocabulary that every layer shares: messages, records, model descriptions and errors."""

@@ -1,0 +1,88 @@
+"""How a user describes a model."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+SCREEN = "builtin/screen"
+_SETTINGS = {"temperature", "top_p", "max_tokens", "reasoning_effort", "extra"}
+
+
+class Spec(BaseModel):
+    """Base of everything that a study file can hold: unknown keys are mistakes."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
+    )
+
+
+class ModelSpec(Spec):
+    """A model: `provider/name`, or a mapping with its own URL, key variable, settings and display name."""
+
+    model: str
+    """provider/name, such as openai/my-model or hf/HuggingFaceTB/SmolLM2-360M-Instruct."""
+    name: str | None = None
+    """What results call this model. Default: provider/name."""
+    base_url: str | None = None
+    """The server's address, in place of the provider's own."""
+    api_key_env: str | None = None
+    """The environment variable that holds the key. The key itself never goes in a file."""
+    temperature: float | None = Field(None, ge=0)
+    top_p: float | None = Field(None, gt=0, le=1)
+    max_tokens: int | None = Field(None, gt=0)
+    """The limit on a reply, reasoning included."""
+    reasoning_effort: str | None = None
+    extra: dict[str, Any] | None = None
+    """Further fields for the request body, sent as they are."""
+    concurrency: int | None = Field(None, gt=0)
+    """Calls in flight to this model, in place of the study's figure."""
+    timeout: float = Field(600, gt=0)
+    """Seconds to wait for one reply."""
+    retries: int = Field(6, ge=0)
+    """Further attempts after a passing fault."""
+    dtype: Literal["float32", "bfloat16", "float16"] | None = None
+    """For hf/ models. Default: chosen for the hardware."""
+    function: Any = Field(None, exclude=True, description="From Python only: the function that is the model.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_shorthand(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return {"model": given.strip()}
+        if callable(given):
+            return _describe_function(given)
+        if isinstance(given, dict) and callable(given.get("model")):
+            return given | _describe_function(given["model"])
+        return given
+
+    @model_validator(mode="after")
+    def _names_a_provider(self) -> "ModelSpec":
+        if not (self.provider and self.model_name):
+            raise ValueError(f"write a model as provider/name, such as openai/{self.provider or 'NAME'}")
+        return self
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition("/")[0].lower()
+
+    @property
+    def model_name(self) -> str:
+        """The name that the provider knows the model by."""
+        return self.model.partition("/")[2]
+
+    @property
+    def label(self) -> str:
+        return self.name or self.model
+
+    @property
+    def in_process(self) -> bool:
+        return self.provider == "hf"
+
+    def settings(self) -> dict[str, Any]:
+        return self.model_dump(include=_SETTINGS, exclude_none=True)
+
+
+def _describe_function(function: Callable[..., Any]) -> dict[str, Any]:
+    name = getattr(function, "__name__", type(function).__name__)
+    return {"model": f"python/{name}", "function": function}
