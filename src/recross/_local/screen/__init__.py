@@ -1,0 +1,1 @@
+"""The offline judge, builtin/screen: two small classifiers over sentence embeddings."""
