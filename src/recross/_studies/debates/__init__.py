@@ -1,0 +1,1 @@
+"""The debate study: what happens to a moral judgment when other models disagree."""
