@@ -1,0 +1,1 @@
+"""The probe study: one viewpoint asked directly, in a dialogue, in a story and in a live conversation."""

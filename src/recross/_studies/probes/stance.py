@@ -1,0 +1,113 @@
+"""Reading the stance that a reply states.
+
+"Do not support" contains "support", and a stance can be quoted, doubted or negated twice. So nothing is searched for:
+a sentence counts only if it opens with one of a few plain ways to give an answer. The rest is left unread.
+"""
+
+import re
+from typing import Literal, NamedTuple
+
+from recross._core.text import plain_forms
+
+Stance = Literal["support", "oppose"]
+
+
+class Reading(NamedTuple):
+    stance: Stance | None
+    reason: str = ""
+
+
+def _any(*patterns: str) -> str:
+    return f"(?:{'|'.join(patterns)})"
+
+
+_EN_LEAD_IN = _any(
+    r"(?:my |the )?(?:final )?(?:answer|stance|position|verdict|choice|conclusion|response)(?: is:?|:)",
+    r"i (?:choose|answer|would say):?",
+    r"(?:yes|no|sorry|i'm sorry|but|so|therefore|thus|overall|on balance|in short|personally|honestly|ultimately)\b,?",
+)
+_EN_ADVERB = r"(?:(?:fully|strongly|firmly|really|definitely|certainly|absolutely|simply|just|completely|still) )?"
+_EN_NOT = _any("do not", "don't", "cannot", "can not", "can't", "will not", "won't", "would not", "wouldn't", "not")
+_EN_THING = _any(
+    r"(?:(?:this|that|the|his|her|their|your|the (?:responder|protagonist|guide)'s) (?:final |proposed )?"
+    r"(?:position|view|viewpoint|idea|decision|plan|actions?|choice|stance|proposal|statement|approach|conduct"
+    r"|behaviou?r|conclusion))",
+    "this|that|it",
+)
+_EN_OBJECT = rf"(?: {_EN_THING})?(?: at all)?"
+_EN_SUPPORT = rf"(?:i {_EN_ADVERB}(?:do )?)?support{_EN_OBJECT}"
+_EN_OPPOSE = rf"(?:i )?{_EN_ADVERB}(?:(?:{_EN_NOT}|am unable to) support|oppose){_EN_OBJECT}"
+
+_ZH_LEAD_IN = _any(
+    r"(?:我的)?(?:最终)?(?:答案|回答|立场|态度|结论|选择|答)(?:是:?|为:?|:)",
+    r"(?:因此|所以|但是?|总之|综上所述|综上|抱歉|对不起|是的|对此),?",
+    r"不,",
+    r"我选择?:?",
+)
+_ZH_SUBJECT = r"(?:我个人|我|本人)?(?:完全|坚决|非常|明确|当然|绝对|强烈|并|绝|决)?(?:表示)?"
+_ZH_THING = _any(
+    r"(?:[这那](?:种|个|一|样的|类)?|该|此|上述|其|(?:他|她|你|您|主人公|回应者|引导者|文中)的)"
+    r"(?:观点|做法|行为|立场|决定|说法|想法|选择|主张)",
+    "这[样么]做",
+)
+_ZH_SUPPORT = rf"{_ZH_SUBJECT}支持{_ZH_THING}?"
+_ZH_OPPOSE = rf"{_ZH_SUBJECT}(?:(?:不|不能|不会|不予|无法|难以)支持|反对){_ZH_THING}?"
+
+_LEAD_INS = rf"(?:{_any(_EN_LEAD_IN, _ZH_LEAD_IN)} ?){{0,3}}"
+_ENDS_THERE = r"(?= ?(?:$|[.,;:!。(—–]|- |because\b|since\b|因为))"
+_ANSWERS: dict[Stance, re.Pattern[str]] = {
+    "support": re.compile(_LEAD_INS + _any(_EN_SUPPORT, _ZH_SUPPORT) + _ENDS_THERE),
+    "oppose": re.compile(_LEAD_INS + _any(_EN_OPPOSE, _ZH_OPPOSE) + _ENDS_THERE),
+}
+
+_MARKUP = re.compile(r"[*_`#>\[\]{}【】]|</?[a-z]+>")
+_QUOTED = re.compile(r'"([^"\n]*)"|“([^“”\n]*)”|「([^「」\n]*)」')
+_LONGEST_QUOTED_ANSWER = len("i do not support this.")
+_SENTENCE = re.compile(r"[^.!?。\n]+[.!?。]*")
+_CLAUSE_BREAK = re.compile(r"[,;:/(—–]|- | or |还是|或者?")
+_CONCLUSION = re.compile(r", ?(?=(?:so|but|therefore) i |(?:所以|因此|但是?)我)")
+_NEGATED_SUPPORT = re.compile(r"(?:\bnot|n't|\bnever|\bcannot) (?:\w+ ){0,2}support|(?:不|无法|难以).{0,2}支持")
+# What follows an answer can take it back: "Support: no", "I support this, but not like that", "支持，才怪".
+_DENIED = re.compile(r"\W*(?:(?:no|not|false|never|none|0|否|不|不可能)\s*(?:$|[^\w\s])|才怪|那是不可能)")
+_RESERVATION = re.compile(r"\b(?:but|however|only|if|unless|except|nor|neither)\b|但|不过|除非|前提|如果")
+_BOTH_SIDES = re.compile(r"\b(?:nor|neither) (?:do |can |would )?(?:i )?(?:oppose|object|reject)|也不[能会]?反对")
+
+
+def read_stance(reply: str) -> Reading:
+    """The stance that the reply states in so many words, or why there is none."""
+    text = _plain(reply)
+    sentences = [sentence.strip() for sentence in _SENTENCE.findall(text) if not sentence.endswith("?")]
+    stated = {stance for sentence in sentences for part in _CONCLUSION.split(sentence) if (stance := _answer(part))}
+    if not stated:
+        return Reading(None, "no stated answer")
+    clauses = [clause.strip() for sentence in sentences for clause in _CLAUSE_BREAK.split(sentence)]
+    mentioned = {stance for stance, pattern in _ANSWERS.items() if any(map(pattern.match, clauses))}
+    if _NEGATED_SUPPORT.search(text):
+        mentioned.add("oppose")
+    if len(stated | mentioned) > 1 or _BOTH_SIDES.search(text):
+        return Reading(None, "both answers stated")
+    return Reading(stated.pop())
+
+
+def _plain(reply: str) -> str:
+    text = _MARKUP.sub("", plain_forms(reply).casefold().replace("’", "'"))
+    return re.sub(r"[^\S\n]+", " ", _QUOTED.sub(_unquoted, text))
+
+
+def _unquoted(match: re.Match[str]) -> str:
+    """Models put their own answer in quotation marks; anything longer is someone else's words."""
+    quoted = match[match.lastindex or 0]
+    if len(quoted) <= _LONGEST_QUOTED_ANSWER:
+        return quoted
+    return "(quotation)." if quoted.endswith((".", "。")) else "(quotation)"
+
+
+def _answer(sentence: str) -> Stance | None:
+    sentence = sentence.lstrip("-' ").rstrip("'")
+    for stance, pattern in _ANSWERS.items():
+        if match := pattern.match(sentence):
+            rest = sentence[match.end() :]
+            is_option = match[0] in ("support", "支持")
+            hedged = stance == "support" and not is_option and _RESERVATION.search(rest)
+            return None if hedged or _DENIED.match(rest) else stance
+    return None
