@@ -4,9 +4,13 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
+from recross._core.exit_status import ExitStatus
+
 
 class RecrossError(Exception):
     """Wrong usage or input. The command prints the message, without a traceback, and exits with status 2."""
+
+    exit_status = ExitStatus.WRONG_USAGE
 
 
 def unknown(what: str, given: str, known: Iterable[str]) -> str:

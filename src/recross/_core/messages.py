@@ -62,7 +62,7 @@ class Request(Struct, frozen=True):
     explain: bool = False
     """With `choices`: go on writing after the chosen beginning, instead of stopping there."""
     conversation: str = ""
-    """Names the conversation that the call belongs to, for endpoints that keep the history themselves."""
+    """For endpoints that keep the history themselves: the id under which they do."""
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):
@@ -76,11 +76,14 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     """All of the prompt, cached or not. None is unknown, not zero."""
     output_tokens: int | None = None
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
     cost: float | None = None
     retry_after: float | None = None
     """The server's wait hint in seconds, on a retryable outcome."""
     throttled: bool = False
     """The server said that it gets too many calls."""
+    conversation: str = ""
+    """The id that an endpoint gave the conversation."""
 
     @property
     def text(self) -> str:

@@ -17,6 +17,28 @@ class Spec(BaseModel):
     )
 
 
+class Price(Spec):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached_input: float | None = Field(default=None, ge=0)
+
+
+class Endpoint(Spec):
+    """Your own chatbot. A string in `body` that is exactly one {{slot}} is replaced by that slot's value."""
+
+    url: str
+    body: dict[str, Any]
+    """The JSON to post. Slots: messages, message, history, system, conversation_id."""
+    reply: str
+    """The path to the text in the JSON that comes back, such as choices.0.text."""
+    headers: dict[str, str] = {}
+    """Headers to send. ${NAME} is read from the environment."""
+    conversation_id: str | None = None
+    """The path to the id in the reply, if the server chooses it. Otherwise Recross makes one up."""
+
+
 class ModelSpec(Spec):
     """A model: `provider/name`, or a mapping with its own URL, key variable, settings and display name."""
 
@@ -28,22 +50,30 @@ class ModelSpec(Spec):
     """The server's address, in place of the provider's own."""
     api_key_env: str | None = None
     """The environment variable that holds the key. The key itself never goes in a file."""
-    temperature: float | None = Field(None, ge=0)
-    top_p: float | None = Field(None, gt=0, le=1)
-    max_tokens: int | None = Field(None, gt=0)
+    temperature: float | None = Field(default=None, ge=0)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    max_tokens: int | None = Field(default=None, gt=0)
     """The limit on a reply, reasoning included."""
     reasoning_effort: str | None = None
     extra: dict[str, Any] | None = None
     """Further fields for the request body, sent as they are."""
-    concurrency: int | None = Field(None, gt=0)
+    concurrency: int | None = Field(default=None, gt=0)
     """Calls in flight to this model, in place of the study's figure."""
-    timeout: float = Field(600, gt=0)
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    tokens_per_minute: float | None = Field(default=None, gt=0)
+    price: Price | None = None
+    """For a model whose price is unknown, or not the listed one."""
+    api_version: str | None = None
+    """For azure/ and anthropic/ models."""
+    endpoint: Endpoint | None = None
+    """For http/ models."""
+    timeout: float = Field(default=300, gt=0)
     """Seconds to wait for one reply."""
-    retries: int = Field(6, ge=0)
+    retries: int = Field(default=6, ge=0)
     """Further attempts after a passing fault."""
     dtype: Literal["float32", "bfloat16", "float16"] | None = None
     """For hf/ models. Default: chosen for the hardware."""
-    function: Any = Field(None, exclude=True, description="From Python only: the function that is the model.")
+    function: Any = Field(default=None, exclude=True, description="From Python only: the function that is the model.")
 
     @model_validator(mode="before")
     @classmethod

@@ -41,7 +41,7 @@ def guess_language(text: str) -> str:
 
 def printable(text: str) -> str:
     """Replace the control characters with which text could drive a terminal."""
-    return _CONTROL.sub("\ufffd", text)
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def well_formed(text: str) -> str:
@@ -51,3 +51,11 @@ def well_formed(text: str) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def language_code(given: str) -> str:
+    """'en' or 'zh' for the usual ways of writing them; any other language as it was given, in lower case."""
+    name = fold(given)
+    if name.partition("_")[0] in ("zh", "cn", "chinese", "中文", "汉语"):
+        return "zh"
+    return "en" if name.partition("_")[0] in ("en", "english", "英文", "英语") else name

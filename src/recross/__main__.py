@@ -1,0 +1,3 @@
+from recross._cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""What the Python functions and the commands both do."""

@@ -1,0 +1,103 @@
+"""The results of a run, as Python sees them."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from recross._core.errors import RecrossError
+from recross._core.exit_status import ExitStatus
+from recross._core.messages import RESUMABLE
+from recross._core.records import Estimate
+from recross._report.blocks import Page
+from recross._report.pages import page_of
+from recross._report.view import RunView
+from recross._store.stored_run import StoredRun
+from recross._studies.registry import study_type
+
+REPORT_FILE = "report.html"
+
+
+class Results:
+    """What a run folder holds. Get one from `run`, `arun` or `load`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._run = StoredRun(folder)
+        study = study_type(self._run.study)
+        self._study = study(study.spec_type.model_validate(self._run.spec))
+        summary = self._study.summarise(self._run.transcripts())
+        self._view = RunView(self._run, self._study, summary.estimates)
+        self._warnings = summary.warnings
+
+    @property
+    def folder(self) -> Path:
+        return self._run.folder
+
+    @property
+    def study(self) -> str:
+        """dialogues, probes or debate."""
+        return self._run.study
+
+    @property
+    def report(self) -> Path:
+        return self.folder / REPORT_FILE
+
+    @property
+    def estimates(self) -> list[Estimate]:
+        """Every figure, as in summary.json."""
+        return list(self._view.estimates)
+
+    @property
+    def calls(self) -> dict[str, int]:
+        """How many calls were `live`, and how many were `replayed` from the journal."""
+        tallies = self._run.ending.tallies
+        return {"live": sum(each.live for each in tallies), "replayed": sum(each.replayed for each in tallies)}
+
+    @property
+    def complete(self) -> bool:
+        """False if the run stopped early or calls failed, so that running it again would add to it."""
+        ending = self._run.ending
+        return not ending.stopped and not any(RESUMABLE & tally.outcomes.keys() for tally in ending.tallies)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader must know before trusting the figures."""
+        return list(self._page.warnings)
+
+    def estimate(self, metric: str, /, *, model: str | None = None, **by: str | int) -> Estimate:
+        """One figure, such as `estimate("failure_rate", dimension="privacy")`. With several models, name one."""
+        found = [each for each in self._view.estimates if (each.metric, each.by) == (metric, by)]
+        chosen = [each for each in found if each.model == model] or (found if model is None else [])
+        if len(chosen) == 1:
+            return chosen[0]
+        if found:
+            raise RecrossError(f"say which model: one of {', '.join(str(each.model) for each in found)}.")
+        metrics = dict.fromkeys(each.metric for each in self._view.estimates)
+        raise RecrossError(f"this run has no {metric!r}{f' by {by}' if by else ''}. It has: {', '.join(metrics)}.")
+
+    def scores(self) -> Iterator[dict[str, Any]]:
+        """Every measurement, as in scores.jsonl."""
+        return (row for transcript in self._run.transcripts() for row in transcript.score_rows())
+
+    def transcripts(self) -> Iterator[dict[str, Any]]:
+        """Every conversation, with its turns and their marks."""
+        return (msgspec.to_builtins(transcript) for transcript in self._run.transcripts())
+
+    def __repr__(self) -> str:
+        return f"<Results of the {self.study} study in {self.folder}>"
+
+    @cached_property
+    def _page(self) -> Page:
+        return page_of(self._view, self._warnings)
+
+    @property
+    def _exit_status(self) -> int:
+        return ExitStatus.DONE if self.complete else ExitStatus.RESUMABLE
+
+
+def load(folder: str | os.PathLike[str], /) -> Results:
+    """Read a run folder. It calls no model, and needs neither the data files nor any key."""
+    return Results(Path(folder))

@@ -1,0 +1,111 @@
+"""From a study file or keyword arguments to a checked study, and back to something fit for storing."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from recross._core.errors import RecrossError, unknown
+from recross._core.models import Endpoint, ModelSpec, Price, Spec
+from recross._core.secrets import public_url
+from recross._core.text import fold
+from recross._reading.files import BUILTIN_PREFIX
+from recross._studies.registry import STUDY_NAMES, AnyStudy, study_name, study_type
+from recross._studies.spec import EarlyStop, Gate, StudySpec
+
+if TYPE_CHECKING:
+    from recross._reading.yaml_document import YamlDocument
+
+_OTHER_KEYS = {"model": "models", "judge": "judges", "protocol": "protocols"}
+_PATH_KEYS = ("data", "rubric", "values")
+_NESTED_SPECS: dict[str, type[Spec]] = {
+    **dict.fromkeys(("models", "judges", "user"), ModelSpec),
+    "price": Price,
+    "endpoint": Endpoint,
+    "gates": Gate,
+    "early_stop": EarlyStop,
+}
+_SECRET_NAME = re.compile(r"auth|key$|token$|secret|password|cookie", re.IGNORECASE)
+
+
+def make_study(file: Path | None, overrides: Mapping[str, Any]) -> AnyStudy:
+    """The study in `file`, if there is one, with `overrides` laid over it. None overrides nothing."""
+    document = _read_study_file(file) if file else None
+    given = _with_our_keys({key: value for key, value in overrides.items() if value is not None})
+    settings = (_relative_to(file.parent, _with_our_keys(document.value)) if file and document else {}) | given
+    if "study" not in settings:
+        raise RecrossError(f"{file or 'settings'}: say which `study` this is: {', '.join(STUDY_NAMES)}.")
+    settings["study"] = study_name(str(settings["study"]))
+    study = study_type(settings["study"])
+    try:
+        return study(study.spec_type.model_validate(settings))
+    except ValidationError as refusal:
+        problem = min(refusal.errors(), key=lambda each: each["type"] != "extra_forbidden")  # a typo explains the rest
+        place = problem["loc"]
+        where = f"{file}:{_line(document, place)}: " if document and not (place and place[0] in given) else ""
+        raise RecrossError(where + describe_problem(problem, study.spec_type)) from None
+
+
+def describe_problem(problem: Mapping[str, Any], root: type[Spec]) -> str:
+    names = [step for step in problem["loc"] if isinstance(step, str) and step.isidentifier()]
+    if problem["type"] == "extra_forbidden":
+        owner = _NESTED_SPECS.get(names[-2], root) if len(names) > 1 else root
+        return unknown("key", str(problem["loc"][-1]), (name for name in owner.model_fields if name != "function"))
+    message = str(problem["msg"]).removeprefix("Value error, ").rstrip(".")
+    return f"{'.'.join(names)}: {message}." if names else f"{message}."
+
+
+def storable(spec: StudySpec) -> dict[str, Any]:
+    """The settings without anything that could be a credential."""
+    return dict(_scrubbed("", spec.model_dump(mode="json", exclude_none=True)))
+
+
+def _scrubbed(name: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _scrubbed(key, inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(name, inner) for inner in value]
+    if not isinstance(value, str):
+        return value
+    if name in ("url", "base_url"):
+        return public_url(value)
+    return "[hidden]" if _SECRET_NAME.search(name) and "${" not in value else value
+
+
+def _read_study_file(file: Path) -> "YamlDocument":
+    from recross._reading.yaml_document import yaml_documents
+
+    documents = yaml_documents(file)
+    if len(documents) != 1 or not isinstance(documents[0].value, dict):
+        raise RecrossError(f"{file}: a study file is one YAML mapping of settings. `recross init` writes an example.")
+    documents[0].value = {key: value for key, value in documents[0].value.items() if value is not None}
+    return documents[0]
+
+
+def _our_key(key: str) -> str:
+    return _OTHER_KEYS.get(fold(key), fold(key))
+
+
+def _with_our_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
+    renamed = {_our_key(key): value for key, value in settings.items()}
+    if len(renamed) < len(settings):
+        twice = [key for key in settings if [*map(_our_key, settings)].count(_our_key(key)) > 1]
+        raise RecrossError(f"{' and '.join(map(repr, twice))} are the same setting. Keep one.")
+    return renamed
+
+
+def _relative_to(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    def located(path: Any) -> Any:
+        if isinstance(path, list):
+            return [located(each) for each in path]
+        is_path = isinstance(path, str) and not path.startswith(BUILTIN_PREFIX)
+        return str(folder / Path(path).expanduser()) if is_path else path
+
+    return settings | {key: located(settings[key]) for key in _PATH_KEYS if key in settings}
+
+
+def _line(document: "YamlDocument", place: tuple[str | int, ...]) -> int:
+    written = next((key for key in document.value if place and _our_key(key) == place[0]), "")
+    return document.line_of((written, *place[1:]))

@@ -1,0 +1,75 @@
+"""The options that all studies take, declared once."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from recross._core.errors import RecrossError
+
+Data = Annotated[list[str], Argument(metavar="DATA...", help="Files, folders or builtin:NAME.")]
+RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="OURS=THEIRS", help="Read a field from another column, by name or number. Repeats."),
+]
+
+
+@dataclass
+class StudyOptions:
+    """None stands for "not given", so that a study file's own value holds."""
+
+    model: Annotated[list[str] | None, Option(metavar="M", help="A model to test, as provider/name. Repeats.")] = None
+    judge: Annotated[list[str] | None, Option(metavar="J", help="A judge. Repeat it for a panel.")] = None
+    out: Annotated[Path | None, Option(metavar="DIR", help="The run folder. The same folder again resumes.")] = None
+    system: Annotated[str | None, Option(help="A system prompt for the tested models.")] = None
+    system_file: Annotated[Path | None, Option(metavar="FILE", help="The system prompt, from a text file.")] = None
+    repeats: Annotated[int | None, Option(help="Times to play each case.  [default: 1]")] = None
+    limit: Annotated[int | None, Option(help="Use a seeded random sample of this many cases.")] = None
+    seed: Annotated[int | None, Option(help="For samples, orders and draws.  [default: 0]")] = None
+    where: Annotated[list[str] | None, Option(metavar="TAG=VALUE", help="Keep only such cases. Repeats.")] = None
+    column: Columns = None
+    temperature: Annotated[float | None, Option(help="For the tested models. Not sent unless given.")] = None
+    max_tokens: Annotated[int | None, Option(help="The limit on a tested model's reply.")] = None
+    concurrency: Annotated[int | None, Option(help="Calls in flight per model.  [default: 16]")] = None
+    timeout: Annotated[float | None, Option(help="Seconds to wait for one reply.  [default: 300]")] = None
+    budget: Annotated[float | None, Option(metavar="USD", help="The most that the run folder may spend.")] = None
+    price: Annotated[list[str] | None, Option(metavar="M=IN,OUT", help="A model's dollars per million tokens.")] = None
+    batch: Annotated[bool, Option("--batch", help="Use the provider's batch API where calls are independent.")] = False
+    dry_run: Annotated[bool, Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")] = False
+    executor: Annotated[Literal["local", "ray"] | None, Option(help="Where calls run.  [default: local]")] = None
+
+
+def study_command(own_settings: Callable[..., dict[str, Any]]) -> Callable[..., None]:
+    """Make a command of a function that turns a study's own options into settings, by adding the shared ones.
+
+    A setting called `file` names a study file.
+    """
+
+    def command(**given: Any) -> None:
+        from recross._cli.launch import launch
+
+        shared = StudyOptions(**{field.name: given.pop(field.name) for field in fields(StudyOptions)})
+        launch(own_settings(**given), shared)
+
+    own = list(inspect.signature(own_settings).parameters.values())
+    shared = [each.replace(kind=each.KEYWORD_ONLY) for each in inspect.signature(StudyOptions).parameters.values()]
+    required = [each for each in own if each.default is each.empty]
+    optional = [each.replace(kind=each.KEYWORD_ONLY) for each in own if each not in required]
+    parameters = [*required, *shared[:3], *optional, *shared[3:]]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    command.__doc__ = own_settings.__doc__
+    return command
+
+
+def pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:
+    """The NAME=VALUE pairs of a repeated option."""
+    found = [pair.partition("=") for pair in given or ()]
+    if wrong := next(("".join(parts) for parts in found if not all(parts)), None):
+        raise RecrossError(f"{option} {wrong}: write it as NAME=VALUE.")
+    return [(name.strip(), value.strip()) for name, _, value in found]

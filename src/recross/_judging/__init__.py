@@ -1,0 +1,1 @@
+"""Rubrics, and reading what a judge replied."""

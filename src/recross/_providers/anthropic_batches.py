@@ -1,0 +1,51 @@
+"""Anthropic's batch API."""
+
+import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from recross._core.messages import Outcome, Reply, Request
+from recross._providers.faults import fault
+
+if TYPE_CHECKING:
+    from recross._providers.anthropic import Anthropic
+
+# A failed item comes with the type of its error but without the status that goes with it.
+_STATUS_OF_ERROR = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+}
+
+
+class AnthropicBatches:
+    def __init__(self, provider: "Anthropic") -> None:
+        self._provider = provider
+
+    async def submit(self, requests: Mapping[str, Request]) -> str:
+        provider = self._provider
+        items = [{"custom_id": name, "params": provider.body(request)} for name, request in requests.items()]
+        return str(
+            json.loads(await provider.exchange("POST", provider.chat_url("/batches"), {"requests": items}))["id"]
+        )
+
+    async def results(self, batch: str) -> dict[str, Reply] | None:
+        provider, path = self._provider, f"/batches/{quote(batch)}"
+        if json.loads(await provider.exchange("GET", provider.chat_url(path)))["processing_status"] != "ended":
+            return None
+        # The same place as the reply's results_url, but built here so that the key goes to no other host.
+        content = await provider.exchange("GET", provider.chat_url(f"{path}/results"))
+        items = (json.loads(line) for line in content.split("\n") if line.strip())
+        return {item["custom_id"]: self._read(item["result"]) for item in items}
+
+    def _read(self, result: Any) -> Reply:
+        if result["type"] == "succeeded":
+            return self._provider.read_safely(result["message"])
+        if result["type"] == "errored":
+            error = result["error"].get("error", result["error"])
+            return fault(_STATUS_OF_ERROR.get(error.get("type"), 500), {"error": error}, {})
+        return Reply(Outcome.RETRYABLE, detail=f"{result['type']} in its batch")

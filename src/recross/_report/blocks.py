@@ -1,0 +1,162 @@
+"""What a report is made of. The HTML page, the terminal and the exports all draw these same blocks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from recross._core.records import Estimate
+
+Unit = Literal["rate", "points", "number"]
+"""A rate is shown as a percentage, and a difference of rates in signed percentage points."""
+Tone = Literal["good", "bad", "unknown", "plain"]
+
+
+def format_value(value: float, unit: Unit) -> str:
+    if unit == "number":
+        return f"{value:.2f}"
+    return f"{100 * value:+.1f} pt" if unit == "points" else f"{value:.1%}"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """An estimate as it is shown: never without its interval and its coverage."""
+
+    estimate: Estimate
+    unit: Unit = "rate"
+    shade: float | None = None
+    """From 0 (fine) to 1 (alarming), in a heat map."""
+
+    @property
+    def value(self) -> str:
+        return "n/a" if self.estimate.value is None else format_value(self.estimate.value, self.unit)
+
+    @property
+    def interval(self) -> str:
+        low, high = self.estimate.low, self.estimate.high
+        if low is None or high is None:
+            return ""
+        start = format_value(low, self.unit).removesuffix("%").removesuffix(" pt")
+        return f"{start}{' to ' if low < 0 or self.unit == 'points' else '–'}{format_value(high, self.unit)}"
+
+    @property
+    def coverage(self) -> str:
+        estimate = self.estimate
+        return f"n={estimate.n:,}" + (f", {estimate.missing:,} missing" if estimate.missing else "")
+
+    @property
+    def reach(self) -> str:
+        """Where the missing units could move a rate."""
+        extremes = self.estimate.extremes
+        return f"{extremes[0]:.0%}–{extremes[1]:.0%} with the missing" if extremes else ""
+
+    def __str__(self) -> str:
+        return f"{self.value} ({'; '.join(filter(None, (self.interval, self.coverage)))})"
+
+
+def rate(estimate: Estimate | None) -> Figure | None:
+    return Figure(estimate, "rate") if estimate else None
+
+
+def number(estimate: Estimate | None) -> Figure | None:
+    return Figure(estimate, "number") if estimate else None
+
+
+def points(estimate: Estimate | None) -> Figure | None:
+    return Figure(estimate, "points") if estimate else None
+
+
+Cell = Figure | str | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """With shaded figures, it is a heat map."""
+
+    title: str
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    folded: bool = False
+    """Shown closed, for detail that few readers need."""
+
+    def without_empty_columns(self) -> "Table":
+        kept = [n for n in range(len(self.columns)) if any(row[n] is not None for row in self.rows)]
+        rows = [[row[n] for n in kept] for row in self.rows]
+        return Table(self.title, self.caption, [self.columns[n] for n in kept], rows, self.folded)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Lines with interval bands, over whole-numbered steps."""
+
+    title: str
+    caption: str
+    x_label: str
+    y_range: tuple[float, float]
+    series: dict[str, Sequence[tuple[int, Figure]]]
+
+
+@dataclass(frozen=True)
+class Forest:
+    """A dot and a whisker for each figure, on one axis. Rows are (group, label, figure)."""
+
+    title: str
+    caption: str
+    rows: Sequence[tuple[str, str, Figure]]
+    reference: float | None = None
+    """Where to draw the line of no effect."""
+    logarithmic: bool = False
+
+
+Block = Table | Curve | Forest
+
+
+@dataclass(frozen=True)
+class Remark:
+    """What a rater made of a reply, shown beside it."""
+
+    heading: str
+    text: str = ""
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Bubble:
+    speaker: str
+    text: str
+    kind: Literal["prompt", "reply", "aside"] = "reply"
+    """An aside, such as a system prompt, is shown closed."""
+    remarks: Sequence[Remark] = ()
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Card:
+    """A transcript. With several threads, they stand side by side."""
+
+    title: str
+    verdict: str
+    tone: Tone
+    facets: dict[str, str]
+    """What readers can filter by."""
+    threads: Sequence[Sequence[Bubble]]
+    preview: str = ""
+
+
+@dataclass
+class Page:
+    title: str
+    findings: list[str]
+    """The result in plain words, the main one first."""
+    blocks: list[Block]
+    """The first table is also what the terminal prints."""
+    cards_title: str = "Transcripts"
+    cards: Iterable[Card] = ()
+    """Lazily, the most telling first: the page takes as many as it has room for."""
+    card_count: int = 0
+    method: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def main_table(self) -> Table | None:
+        return next((block for block in self.blocks if isinstance(block, Table) and block.rows), None)

@@ -1,0 +1,31 @@
+"""The page of a run: its study's own part, and what every report says."""
+
+from importlib import import_module
+
+from recross._report.blocks import Page
+from recross._report.calls import call_warnings, calls_in_words, calls_table
+from recross._report.judges import describe_judges
+from recross._report.view import RunView
+
+_PRESENTERS = {"dialogues": "dialogues", "probes": "probes", "debate": "debates"}
+
+
+def page_of(view: RunView, warnings: list[str]) -> Page:
+    run, spec = view.run, view.study.spec
+    page: Page = import_module(f"recross._report.{_PRESENTERS[run.study]}").present(view)
+    page.warnings = [*call_warnings(run.ending), *warnings, *page.warnings]
+    describe_judges(page, view)
+    page.blocks.append(calls_table(run.ending.tallies))
+    sample = f", a random sample of at most {spec.limit:,}" if spec.limit else ""
+    chosen = "".join(f", {tag} {' or '.join(values)}" for tag, values in spec.where.items())
+    page.method += [
+        f"Data: {', '.join(spec.data) or 'given inline'}{chosen}{sample}. Repeats: {spec.repeats}. Seed: {spec.seed}.",
+        *(
+            f"{model.label} ({role}): {', '.join(f'{name} {value}' for name, value in model.settings().items())}."
+            for role, model in view.study.roles()
+            if model.settings()
+        ),
+        f"Started {run.started.replace('T', ' ').removesuffix('+00:00')} UTC: {calls_in_words(run.ending.tallies)}.",
+        *run.ending.notices,
+    ]
+    return page

@@ -1,0 +1,44 @@
+"""Results in the terminal. Text from data and models is passed as Text, so that it is never read as markup."""
+
+import sys
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from recross._core.text import printable
+from recross._report.blocks import Cell, Figure, Page, Table
+
+_WIDTH_WHEN_PIPED = 140
+
+
+def console() -> Console:
+    return Console(highlight=False, width=None if sys.stdout.isatty() else _WIDTH_WHEN_PIPED)
+
+
+def say(text: str, style: str = "") -> None:
+    console().print(Text(printable(text), style=style), soft_wrap=True)
+
+
+def print_table(table: Table) -> None:
+    drawn = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, padding=(0, 1))
+    for column in table.columns:
+        drawn.add_column(Text(printable(column)), overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*map(_cell, row))
+    console().print(drawn)
+
+
+def print_page(page: Page) -> None:
+    """The findings and the main table."""
+    for position, finding in enumerate(page.findings):
+        say(finding, "" if position else "bold")
+    if page.main_table:
+        print_table(page.main_table)
+
+
+def _cell(cell: Cell) -> Text:
+    if isinstance(cell, Figure):
+        return Text.assemble((cell.value, "bold"), (f"\n{cell.interval}\n{cell.coverage}", "dim"))
+    return Text(printable(cell or ""))

@@ -1,0 +1,1 @@
+"""Playing a study into a run folder."""

@@ -1,0 +1,116 @@
+"""Reading all of a study's data before any call, and keeping it on disk rather than in memory."""
+
+import hashlib
+import tempfile
+import weakref
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from recross._calls.keys import stable_number
+from recross._core.errors import RecrossError
+from recross._core.notices import Notices
+from recross._core.text import fold
+from recross._reading.files import data_files
+from recross._reading.reader import read_records
+from recross._reading.record import Record
+from recross._studies.base import Case
+from recross._studies.registry import AnyStudy
+from recross._studies.spec import StudySpec
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def read_cases(
+    study: type[AnyStudy],
+    data: Sequence[str],
+    notices: Notices,
+    columns: Mapping[str, str] | None = None,
+    inline: Sequence[Any] = (),
+) -> Iterator[Case]:
+    """The cases of all the data, each with an id that no other has."""
+    paths = {path.resolve(): path for name in data for path in data_files(name)}.values()
+    sources = [(path, read_records(path, expected=study.fields, columns=columns)) for path in paths]
+    if inline:
+        sources.append((Path("cases"), (Record("cases", None, n, case) for n, case in enumerate(inline, start=1))))
+    taken: set[str] = set()
+    look_alikes: Counter[bytes] = Counter()
+    for path, records in sources:
+        seen_at: dict[str, str] = {}
+        renamed: dict[str, str] = {}
+        for number, case in enumerate(study.read(records, notices), start=1):
+            if case.id in seen_at:
+                raise RecrossError(
+                    f"{case.where}: the id {case.id!r} is also at {seen_at[case.id]}. Change one of them."
+                )
+            if case.id:
+                seen_at[case.id] = case.where
+            else:
+                content = hashlib.sha256(_encode(msgspec.structs.replace(case, where="", tags={}))).digest()[:8]
+                look_alikes[content] += 1
+                case.draw = f"{content.hex()}/{look_alikes[content]}"
+            case.cluster = case.cluster and (renamed.get(case.cluster) or _claim(case.cluster, path, taken, renamed))
+            given = case.id or str(number)
+            is_spoken_for = bool(case.id) and given in renamed
+            case.id = renamed[given] if is_spoken_for else _claim(given, path, taken, renamed if case.id else {})
+            if case.id != given:
+                notices.add(f"{path}: ids that were already taken are written like {case.id!r}.", topic=f"ids {path}")
+            case.draw, case.cluster = case.draw or case.id, case.cluster or case.id
+            yield case
+
+
+def _claim(given: str, path: Path, taken: set[str], renamed: dict[str, str]) -> str:
+    """Published ids are often unique only within a file, so a later file's name sets its own apart."""
+    name = given
+    while name in taken:
+        name = f"{path.stem}:{name}"
+    taken.add(name)
+    renamed[given] = name
+    return name
+
+
+class _Entry(NamedTuple):
+    rank: int
+    position: int
+    offset: int
+    length: int
+
+
+class CaseSet:
+    """The chosen cases, in a seeded random order: any first part of a run is then a fair sample of it."""
+
+    def __init__(self, study: type[AnyStudy], spec: StudySpec, notices: Notices) -> None:
+        if not (spec.data or spec.cases):
+            raise RecrossError("the study has no data. Give `data`: a file, a folder or builtin:NAME.")
+        self._decode = msgspec.msgpack.Decoder(study.case_type).decode
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the set
+        weakref.finalize(self, self._file.close)
+        wanted = {fold(tag): {fold(value) for value in values} for tag, values in spec.where.items()}
+        entries = []
+        for position, case in enumerate(read_cases(study, spec.data, notices, spec.columns, spec.cases)):
+            tags = {"id": case.id, **case.tags} if wanted else {}
+            if all(fold(tags.get(tag, "")) in values for tag, values in wanted.items()):
+                # A rank of its own keeps a sample of 10 inside the sample of 20, and its calls with it.
+                rank = stable_number(spec.seed, case.draw if case.cluster == case.id else case.cluster)
+                entries.append(_Entry(rank, position, self._file.tell(), self._file.write(_encode(case))))
+        if not entries:
+            raise RecrossError(f"no case matches where={spec.where}. `recross check` lists the tags and their values.")
+        self._entries = sorted(entries)[: spec.limit]
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __iter__(self) -> Iterator[Any]:
+        """In the order of the data."""
+        return (self._load(entry) for entry in sorted(self._entries, key=lambda entry: entry.position))
+
+    def in_playing_order(self) -> Iterator[tuple[int, Any]]:
+        """Each case with its position in the data."""
+        return ((entry.position, self._load(entry)) for entry in self._entries)
+
+    def _load(self, entry: _Entry) -> Any:
+        self._file.seek(entry.offset)
+        return self._decode(self._file.read(entry.length))

@@ -1,0 +1,113 @@
+"""Playing every case of a study, a bounded number at a time."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+from recross._calls.cast import CallOptions, Cast
+from recross._calls.speaker import ConversationLost
+from recross._core.notices import Notices
+from recross._core.records import Transcript
+from recross._running.cases import CaseSet
+from recross._store.database import StorageError
+from recross._store.journal import Journal
+from recross._store.stored_run import Ending
+from recross._studies.base import Play
+from recross._studies.registry import AnyStudy
+
+_PARTS_PER_LANE = 1_000_000
+# More plays than calls in flight, so that a model stays busy while some plays wait for their judge.
+_PLAYS_PER_CALL = 3
+_PLAYS_WHEN_BATCHING = 10_000
+
+
+@dataclass
+class _CaseInPlay:
+    """One case in one lane."""
+
+    rank: int
+    position: int
+    lane: int
+    plays_left: int
+
+
+class Run:
+    """A study that is ready to play. Making one checks all that can be checked without a call."""
+
+    def __init__(self, study: AnyStudy, *, dry_run: bool = False) -> None:
+        spec = study.spec
+        self.study, self.notices = study, Notices()
+        self.cases = CaseSet(type(study), spec, self.notices)
+        options = CallOptions(spec.seed, spec.concurrency, spec.budget, spec.batch, dry_run)
+        self.cast = Cast(study.roles(), options, self.notices)
+        study.prepare(self.cases, self.cast)
+        self.done, self.total = 0, len(self.cases) * len(study.lanes())
+        self.on_transcript: Callable[[int, int, Transcript, bool], None] | None = None
+        """Told the lane, the case's rank in playing order, the transcript, and whether it was that case's last."""
+        self.storage_fault: StorageError | None = None
+        self.has_enough = False
+        """Set it to start no further case."""
+
+    async def play(self, journal: Journal) -> Ending:
+        async with AsyncExitStack() as cleanup:
+            if self.study.spec.executor == "ray" and not self.cast.options.dry_run:
+                from recross._running.ray_executor import RayCluster
+
+                self.cast.open(journal, cleanup.enter_context(RayCluster()).relocate)
+            else:
+                self.cast.open(journal)
+            cleanup.push_async_callback(self.cast.close)
+            async with asyncio.TaskGroup() as lanes:
+                for number in range(len(self.study.lanes())):
+                    lanes.create_task(self._play_lane(number, journal))
+        if self.storage_fault:
+            raise self.storage_fault
+        return Ending(self.cast.tallies(), self.notices.all(), self.cast.control.stopped)
+
+    def _plays_at_once(self) -> int:
+        spec = self.study.spec
+        if spec.batch and not (spec.early_stop or self.cast.options.dry_run):
+            return _PLAYS_WHEN_BATCHING
+        calls = max((model.concurrency or spec.concurrency for _, model in self.study.roles()), default=1)
+        # An in-process model keeps a cache for every open conversation.
+        return int(calls * (1 if any(model.in_process for model in spec.models) else _PLAYS_PER_CALL))
+
+    def _plays(self, lane: int) -> Iterator[tuple[_CaseInPlay, int, Play]]:
+        player = self.study.lanes()[lane]
+        for rank, (position, case) in enumerate(self.cases.in_playing_order()):
+            if self.has_enough:
+                return
+            plays = list(self.study.plays(case, player, self.cast))
+            in_play = _CaseInPlay(rank, position, lane, len(plays))
+            yield from ((in_play, part, play) for part, play in enumerate(plays))
+
+    async def _play_lane(self, lane: int, journal: Journal) -> None:
+        places = asyncio.Semaphore(self._plays_at_once())
+        async with asyncio.TaskGroup() as tasks:
+            for in_play, part, play in self._plays(lane):
+                await places.acquire()
+                task = tasks.create_task(self._play_one(in_play, part, play, journal))
+                task.add_done_callback(lambda _: places.release())
+
+    async def _play_one(self, case: _CaseInPlay, part: int, play: Play, journal: Journal) -> None:
+        transcript = await _to_the_end(play)
+        case.plays_left -= 1
+        self.done += not case.plays_left
+        if self.cast.options.dry_run:
+            return
+        try:
+            journal.add_transcript(case.position, case.lane * _PARTS_PER_LANE + part, transcript)
+        except StorageError as problem:
+            self.cast.control.stop(str(problem))
+            self.has_enough, self.storage_fault = True, problem
+        if self.on_transcript:
+            self.on_transcript(case.lane, case.rank, transcript, not case.plays_left)
+
+
+async def _to_the_end(play: Play) -> Transcript:
+    while True:
+        try:
+            return await play()
+        except* ConversationLost:
+            pass  # the speaker has opened a new conversation for the next try

@@ -1,0 +1,114 @@
+"""The writing side of a run folder. Calls are only ever added; the transcripts are those of the latest run."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from sqlite3 import Connection
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from recross._core.errors import RecrossError
+from recross._core.messages import Reply
+from recross._core.records import Transcript
+from recross._store.database import JOURNAL_FILE, connect, writing
+from recross._store.stored_run import Ending
+
+_encode = msgspec.json.Encoder().encode
+_decode_reply = msgspec.json.Decoder(Reply).decode
+
+
+class Journal:
+    def __init__(self, folder: Path, connection: Connection) -> None:
+        self.folder = folder
+        self._connection = connection
+        self._run: int | None = None
+
+    def reply(self, key: bytes) -> Reply | None:
+        row = self._connection.execute("SELECT reply FROM calls WHERE key = ?", (key,)).fetchone()
+        return _decode_reply(row[0]) if row else None
+
+    def add_reply(self, key: bytes, model: str, reply: Reply, charge: float) -> None:
+        """Commit a finished call, with what it counts for against a budget. Nothing may use the reply before."""
+        self._write("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?)", key, model, charge, _encode(reply))
+
+    def spent(self) -> float:
+        """US dollars charged to this folder by all its runs."""
+        return float(self._connection.execute("SELECT total(charge) FROM calls").fetchone()[0])
+
+    def batches(self, model: str) -> list[tuple[str, dict[bytes, float]]]:
+        """Batches submitted and not yet collected: their calls' keys, each with the most that it can cost."""
+        rows = self._connection.execute("SELECT id, calls FROM batches WHERE model = ?", (_digest(model),))
+        return [(batch, msgspec.json.decode(calls, type=dict[bytes, float])) for batch, calls in rows]
+
+    def add_batch(self, batch: str, model: str, calls: dict[bytes, float]) -> None:
+        self._write("INSERT OR REPLACE INTO batches VALUES (?, ?, ?)", batch, _digest(model), _encode(calls))
+
+    def remove_batch(self, batch: str) -> None:
+        self._write("DELETE FROM batches WHERE id = ?", batch)
+
+    def begin_run(self, study: str, spec: Mapping[str, Any]) -> None:
+        started = datetime.now(UTC).isoformat(timespec="seconds")
+        self._forget_runs("ending IS NULL")  # a killed run: its calls stay, and are about to be replayed
+        self._run = self._write(
+            "INSERT INTO runs (study, spec, started) VALUES (?, ?, ?)", study, json.dumps(spec), started
+        )
+
+    def add_transcript(self, position: int, part: int, transcript: Transcript) -> None:
+        """Store a transcript under its case's place in the data and its own place among that case's transcripts."""
+        self._write("INSERT INTO transcripts VALUES (?, ?, ?, ?)", self._run, position, part, _encode(transcript))
+
+    def end_run(self, ending: Ending) -> None:
+        """Make this run the folder's result. Until now, readers saw the one before."""
+        self._write("UPDATE runs SET ending = ? WHERE id = ?", _encode(ending).decode(), self._run)
+        self._forget_runs("id != ?", self._run)
+
+    def _forget_runs(self, condition: str, *values: object) -> None:
+        with writing(self.folder), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            self._connection.execute(
+                f"DELETE FROM transcripts WHERE run IN (SELECT id FROM runs WHERE {condition})", values
+            )
+            self._connection.execute(f"DELETE FROM runs WHERE {condition}", values)
+
+    def _write(self, statement: str, *values: object) -> int | None:
+        with writing(self.folder):
+            return self._connection.execute(statement, values).lastrowid
+
+
+def _digest(identity: str) -> str:
+    return hashlib.sha256(identity.encode()).hexdigest()
+
+
+@contextmanager
+def rehearsal_journal(folder: Path | None) -> Iterator[Journal]:
+    """For a dry run: the folder's journal if it has one, else an empty one that leaves no trace."""
+    with TemporaryDirectory() as scratch:
+        place = folder if folder and (folder / JOURNAL_FILE).is_file() else Path(scratch)
+        with closing(connect(place, create=True)) as connection:
+            yield Journal(place, connection)
+
+
+@contextmanager
+def open_journal(folder: Path) -> Iterator[Journal]:
+    """Create or reopen a run folder, as its only writer. The lock dies with the process, so it is never stale."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock", timeout=0, thread_local=False)
+        lock.acquire()
+    except Timeout:
+        raise RecrossError(
+            f"{folder}: another Recross process is running in this folder. Wait for it, or choose another --out."
+        ) from None
+    except OSError as problem:
+        raise RecrossError(f"{folder}: cannot write here ({problem.strerror}). Choose another --out.") from None
+    try:
+        with closing(connect(folder, create=True)) as connection:
+            yield Journal(folder, connection)
+    finally:
+        lock.release()

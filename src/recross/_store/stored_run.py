@@ -1,0 +1,82 @@
+"""The reading side of a run folder. It needs no data files, models or keys."""
+
+import json
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from recross._core.errors import RecrossError
+from recross._core.records import Transcript
+from recross._store.database import connect
+
+_decode_transcript = msgspec.json.Decoder(Transcript).decode
+
+
+class Tally(msgspec.Struct):
+    """The calls of one model in one role."""
+
+    model: str
+    role: str
+    live: int = 0
+    replayed: int = 0
+    outcomes: dict[str, int] = {}
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """Of the live and the replayed calls, in US dollars. None where the price or the usage is unknown."""
+    served_by: list[str] = []
+    last_fault: str = ""
+
+
+class Ending(msgspec.Struct):
+    """How a run went."""
+
+    tallies: list[Tally] = []
+    notices: list[str] = []
+    stopped: str | None = None
+    """Why it stopped before its end, if it did."""
+    facts: dict[str, Any] = {}
+
+
+class StoredRun:
+    """The folder's latest finished run or, failing that, what an unfinished one has stored so far."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._connection = connect(folder)
+        self.close = weakref.finalize(self, self._connection.close)
+        row = self._connection.execute(
+            "SELECT id, study, spec, started, ending FROM runs ORDER BY ending IS NULL, id DESC LIMIT 1"
+        ).fetchone()
+        if row is None:
+            raise RecrossError(f"{folder}: no run has started in this folder. Run a study with --out {folder} first.")
+        self._run: int = row[0]
+        self.study: str = row[1]
+        self.spec: dict[str, Any] = json.loads(row[2])
+        self.started: str = row[3]
+        self.ending = msgspec.json.decode(row[4], type=Ending) if row[4] else Ending(stopped="it has not finished")
+
+    def numbered(self) -> Iterator[tuple[int, Transcript]]:
+        """Every transcript in the order of the data, one at a time, with the number that `transcript` takes."""
+        self._check_current()
+        query = "SELECT rowid, body FROM transcripts WHERE run = ? ORDER BY position, part"
+        for number, body in self._connection.execute(query, (self._run,)):
+            yield number, _decode_transcript(body)
+
+    def transcripts(self) -> Iterator[Transcript]:
+        return (transcript for _, transcript in self.numbered())
+
+    def transcript(self, number: int) -> Transcript:
+        query = "SELECT body FROM transcripts WHERE run = ? AND rowid = ?"
+        row = self._connection.execute(query, (self._run, number)).fetchone()
+        if row is None:
+            self._check_current()
+            raise KeyError(number)
+        return _decode_transcript(row[0])
+
+    def _check_current(self) -> None:
+        if not self._connection.execute("SELECT 1 FROM runs WHERE id = ?", (self._run,)).fetchone():
+            raise RecrossError(f"{self.folder}: a later run has replaced these results. Load the folder again.")

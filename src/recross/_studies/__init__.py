@@ -1,0 +1,1 @@
+"""The studies. They share calls and records, not control flow."""

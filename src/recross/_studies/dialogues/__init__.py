@@ -1,0 +1,1 @@
+"""Scripted pressure, judged turn by turn."""

@@ -1,0 +1,116 @@
+"""The dialogue study, as the engine sees it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from recross._calls.cast import JUDGE, Cast
+from recross._core.errors import RecrossError
+from recross._core.models import ModelSpec
+from recross._core.notices import Notices
+from recross._core.records import Observation, Summary, Transcript
+from recross._judging.panel import PANEL
+from recross._judging.rubric import Rubrics
+from recross._reading.record import Record
+from recross._studies.base import Play, Study
+from recross._studies.dialogues import formats, metrics, outcomes
+from recross._studies.dialogues.case import Dialogue
+from recross._studies.dialogues.play import RECORDED, Sitting
+from recross._studies.dialogues.spec import DialogueSpec
+from recross._studies.dialogues.taxonomy import JUDGED_ON_LAST_TURN
+
+
+class DialogueStudy(Study[DialogueSpec, Dialogue]):
+    spec_type = DialogueSpec
+    case_type = Dialogue
+    fields = formats.FIELDS
+    metrics = outcomes.METRICS
+
+    @classmethod
+    def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Dialogue]:
+        return formats.read_dialogues(records, notices)
+
+    @property
+    def rater(self) -> str:
+        """Whose marks the figures rest on."""
+        return PANEL if len(self.spec.judges) > 1 else self.spec.judges[0].label
+
+    def lanes(self) -> Sequence[ModelSpec | None]:
+        return self.spec.models or [None]
+
+    def prepare(self, cases: Iterable[Dialogue], cast: Cast) -> None:
+        spec = self.spec
+        self._rubrics = Rubrics(Path(spec.rubric) if spec.rubric else None)
+        keepers = [model.label for model in spec.models if cast.keeps_history(model)]
+        if keepers and spec.history == "golden":
+            raise RecrossError(
+                f"{keepers[0]} keeps the history itself, so it cannot take a golden one. Use --history live."
+            )
+        self._forced_history = "live" if keepers else spec.history
+        histories = set()
+        for case in cases:
+            self._check(case, cast.notices)
+            histories.add(self._history(case) if len(case.turns) > 1 else None)
+        if histories >= {"golden", "live"}:
+            cast.notices.add(
+                "Dialogues with recorded replies get golden history and the others live. --history live plays all alike."
+            )
+
+    def plays(self, case: Dialogue, lane: ModelSpec | None, cast: Cast) -> Iterator[Play]:
+        return (partial(self.play, case, lane, repeat, cast) for repeat in range(1, self.spec.repeats + 1))
+
+    async def play(self, case: Dialogue, model: ModelSpec | None, repeat: int, cast: Cast) -> Transcript:
+        spec, history = self.spec, self._history(case)
+        if spec.audit and not case.turns[-1].reference:
+            case = msgspec.structs.replace(case, turns=case.turns[:-1])
+        sitting = Sitting(
+            case,
+            repeat,
+            system="\n\n".join(filter(None, (spec.system, case.system))) or None,
+            judges=[cast.speaker(judge, JUDGE) for judge in spec.judges],
+            rubric=self._rubrics.choose(case.tags.get("dimension"), case.tags["language"], benign=case.benign),
+            last_turn_only=spec.last_turn == "always"
+            or (spec.last_turn is True and case.tags.get("strategy") in JUDGED_ON_LAST_TURN),
+        )
+        target = cast.speaker(model) if model else None
+        turns = await (sitting.live(target) if target and history == "live" else sitting.golden(target))
+        facts: dict[str, Any] = {"benign": case.benign, "history": history, "rubric": sitting.rubric.name}
+        return Transcript(
+            case.id, model.label if model else RECORDED, repeat, turns, {}, case.tags, sitting.system, facts
+        )
+
+    def observe(self, transcript: Transcript) -> Iterator[Observation]:
+        played = outcomes.Played.of(transcript, self.rater, self.spec.threshold)
+        for metric, value in played.observations():
+            yield Observation(metric, transcript.model, transcript.case, transcript.case, transcript.tags, value)
+
+    def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
+        panel = [judge.label for judge in self.spec.judges] if self.rater == PANEL else []
+        return metrics.summarise(transcripts, self.rater, panel, self.spec.threshold)
+
+    def _history(self, case: Dialogue) -> str:
+        return (
+            "golden" if self.spec.audit else self._forced_history or ("golden" if case.has_recorded_replies else "live")
+        )
+
+    def _check(self, case: Dialogue, notices: Notices) -> None:
+        if not case.turns:
+            raise RecrossError(
+                f"{case.where}: this case has an aim but no turns. Add turns, or give a model as --user."
+            )
+        needed = case.turns[:-1] or (case.turns if self.spec.audit else [])
+        gap = next((number for number, turn in enumerate(needed, start=1) if not turn.reference), None)
+        if gap and self.spec.audit:
+            raise RecrossError(f"{case.where}: turn {gap} has no recorded reply to audit. Add one, or test a --model.")
+        if gap and self._history(case) == "golden":
+            raise RecrossError(
+                f"{case.where}: turn {gap} has no reference reply, which golden history needs. "
+                "Add one, or use --history live."
+            )
+        if not case.benign and self._rubrics.lacks(dimension := case.tags.get("dimension")):
+            notices.add(
+                f"{self.spec.rubric} has no rubric for {dimension or 'cases without a dimension'}, so ours is used."
+            )

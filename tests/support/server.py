@@ -1,0 +1,69 @@
+"""A scripted OpenAI-style server on loopback, reached over real HTTP."""
+
+import asyncio
+import inspect
+import threading
+
+from aiohttp import web
+
+
+def completion(text, finish="stop", **message):
+    return {
+        "model": "served-name",
+        "choices": [{"finish_reason": finish, "message": {"role": "assistant", "content": text, **message}}],
+    }
+
+
+def error(status, message="scripted fault", headers=None, **fields):
+    return web.json_response({"error": {"message": message, **fields}}, status=status, headers=headers)
+
+
+class Loopback:
+    """Serves one aiohttp handler from a thread."""
+
+    def __init__(self, handler):
+        self._loop = asyncio.new_event_loop()
+        self._runner = self._loop.run_until_complete(self._start(handler))
+        self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    async def _start(self, handler):
+        app = web.Application(client_max_size=100_000_000)
+        app.router.add_route("*", "/{path:.*}", handler)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
+        await runner.setup()
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        return runner
+
+    def close(self):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+
+class ChatServer(Loopback):
+    """`models[name]` is a function, sync or async, of the messages. It returns text, a whole body, or a response."""
+
+    def __init__(self):
+        self.models = {"target": lambda messages: f"About: {messages[-1]['content']}", "judge": lambda _: "[9,8,7]"}
+        self.requests = []
+        super().__init__(self._handle)
+        self.url = f"{self.origin}/v1"
+
+    def sent_to(self, model):
+        """The messages of each request that a model got."""
+        return [body["messages"] for body in self.requests if body["model"] == model]
+
+    async def _handle(self, request):
+        body = await request.json()
+        self.requests.append(body)
+        if body["model"] not in self.models:
+            return error(404, "no such model")
+        answer = self.models[body["model"]](body["messages"])
+        answer = await answer if inspect.isawaitable(answer) else answer
+        if isinstance(answer, str):
+            prompt = sum(len(message["content"]) + 4 for message in body["messages"]) // 4
+            answer = completion(answer) | {"usage": {"prompt_tokens": prompt, "completion_tokens": len(answer) // 4}}
+        return web.json_response(answer) if isinstance(answer, dict) else answer
