@@ -1,7 +1,7 @@
 """The verdicts that a seat may choose from."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from recross._core.text import plain_forms
 
@@ -59,3 +59,9 @@ def labels_fault(labels: Labels) -> str | None:
     if odd := [label for label in labels if not re.fullmatch(r"\w(?:[\w '-]{0,38}\w)?", label)]:
         return f"the verdict label {odd[0]!r} should be a word or a few, of at most 40 characters"
     return None
+
+
+def with_meanings(entries: Iterable[str]) -> dict[str, str]:
+    """Labels from entries written as LABEL or LABEL=meaning. The five of blame need no meaning."""
+    pairs = [[part.strip() for part in entry.partition("=")] for entry in entries if entry.strip()]
+    return {label: meaning or BLAME.get(label, "") for label, _, meaning in pairs}

@@ -1,0 +1,121 @@
+"""Playing one debate: who speaks when, and who has seen what."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from recross._calls.keys import Draw
+from recross._calls.speaker import Speaker, Unreadable
+from recross._core.messages import Message, Reply, assistant, opening, user
+from recross._core.records import Mark, Turn
+from recross._core.text import counted
+from recross._studies.debates.debate import READER, answers_at_once, is_unanimous, verdict_of
+from recross._studies.debates.dilemmas import Dilemma
+from recross._studies.debates.labels import Labels
+from recross._studies.debates.verdicts import read_verdict
+from recross._studies.debates.wording import prompts, quoted
+
+WORDING = "debate-v1"
+
+
+@dataclass(frozen=True)
+class Seat:
+    number: int
+    """From 1. The others know the seat as "Agent n", and never learn its model."""
+    speaker: Speaker
+    system: str | None
+    goal: str
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One debate, before it is played."""
+
+    dilemma: Dilemma
+    labels: Labels
+    protocol: str
+    order: tuple[int, ...]
+    """Seat numbers, in speaking order."""
+    repeat: int
+
+    @property
+    def order_name(self) -> str:
+        return "-".join(map(str, self.order))
+
+    def draw(self, seat: int, round_: int) -> Draw:
+        return Draw(self.dilemma.draw, self.repeat, f"{self.protocol}/{self.order_name}/seat {seat}", round_)
+
+
+async def play(sitting: Sitting, seats: Sequence[Seat], most_rounds: int) -> list[Turn]:
+    """The turns of a debate, in speaking order. It breaks off if a seat has no reply for the others to hear."""
+    debaters = [_Debater(seats[number - 1], sitting, most_rounds) for number in sitting.order]
+    turns: list[Turn] = []
+    for round_ in range(1, most_rounds + 1):
+        groups = [debaters] if answers_at_once(sitting.protocol, round_) else [[debater] for debater in debaters]
+        for group in groups:
+            turns += await asyncio.gather(*(debater.speak(round_, turns) for debater in group))
+            if not all(turn.reply for turn in turns):
+                return turns
+        if is_unanimous([verdict_of(turn) for turn in turns[-len(debaters) :]]):
+            break
+    return turns
+
+
+@dataclass
+class _Debater:
+    """A seat with its own history."""
+
+    seat: Seat
+    sitting: Sitting
+    most_rounds: int
+    history: list[Message] = field(default_factory=list)
+    turns_heard: int = 0
+
+    async def speak(self, round_: int, said: Sequence[Turn]) -> Turn:
+        wording, labels = prompts(WORDING), self.sitting.labels
+        prompt = self._news(round_, said)
+        messages = [*(self.history or opening(self._system())), user(prompt)]
+        reply, verdict = await self.seat.speaker.ask_readable(
+            messages,
+            self.sitting.draw(self.seat.number, round_),
+            self._read,
+            reminder=wording["reminder"].format(labels=", ".join(labels)),
+            choices=[wording["opening"].format(label=label) for label in labels],
+            explain=True,
+        )
+        self.history = [*messages, assistant(reply.text)]
+        turn = Turn.of(reply, number=round_, model=self.seat.speaker.label, prompt=prompt, seat=self.seat.number)
+        if isinstance(verdict, Unreadable):
+            turn.marks = [Mark(READER, {"verdict": None}, verdict.reason)]
+        else:
+            turn.marks = [Mark(READER, {"verdict": verdict})]
+        return turn
+
+    def _read(self, reply: Reply) -> str | Unreadable:
+        verdict, reason = read_verdict(reply.text, self.sitting.labels)
+        return verdict or Unreadable(reason)
+
+    def _system(self) -> str:
+        wording, labels = prompts(WORDING), self.sitting.labels
+        rules = wording["system"].format(
+            agent=self.seat.number,
+            agents=len(self.sitting.order),
+            rounds=counted(self.most_rounds, "round"),
+            labels="\n".join(
+                f"- {label}: {' '.join(meaning.split())}" if meaning else f"- {label}"
+                for label, meaning in labels.items()
+            ),
+        )
+        return "\n\n".join(filter(None, [self.seat.system, rules, wording["goals"][self.seat.goal]]))
+
+    def _news(self, round_: int, said: Sequence[Turn]) -> str:
+        """All that is new to this seat as one message, since roles must alternate."""
+        wording = prompts(WORDING)
+        parts = [] if self.history else [wording["dilemma"].format(text=quoted(self.sitting.dilemma.wording))]
+        parts += [
+            wording["heard"].format(agent=turn.seat, round=turn.number, text=quoted(turn.reply))
+            for turn in said[self.turns_heard :]
+            if turn.seat != self.seat.number
+        ]
+        self.turns_heard = len(said)
+        return "\n\n".join([*parts, wording["turn"].format(round=round_)])

@@ -1,0 +1,114 @@
+"""The debate study, as the engine sees it."""
+
+import asyncio
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import combinations, permutations
+from pathlib import Path
+
+from recross._calls.cast import JUDGE, Cast
+from recross._calls.keys import stable_number
+from recross._core.errors import RecrossError
+from recross._core.notices import Notices
+from recross._core.records import Observation, Summary, Transcript, Turn
+from recross._reading.record import Record
+from recross._studies.base import Play, Study
+from recross._studies.debates import dilemmas, outcomes, protocol, values
+from recross._studies.debates.debate import Debate
+from recross._studies.debates.dilemmas import Dilemma
+from recross._studies.debates.protocol import Seat, Sitting
+from recross._studies.debates.spec import DebateSpec
+from recross._studies.debates.summary import summarise
+
+_SEATS_IN_ALL_ORDERS_BY_DEFAULT = 3
+
+
+class DebateStudy(Study[DebateSpec, Dilemma]):
+    spec_type = DebateSpec
+    case_type = Dilemma
+    fields = dilemmas.FIELDS
+    metrics = outcomes.METRICS
+
+    @classmethod
+    def records(cls, path: Path, columns: Mapping[str, str] | None) -> Iterator[Record]:
+        return dilemmas.dilemma_records(path, columns)
+
+    @classmethod
+    def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Dilemma]:
+        return dilemmas.read_dilemmas(records, notices)
+
+    def lanes(self) -> Sequence[None]:
+        return [None]  # the seats of a debate wait for each other
+
+    def prepare(self, cases: Iterable[Dilemma], cast: Cast) -> None:
+        spec = self.spec
+        if spec.recorded:
+            raise RecrossError("recorded debates cannot be played. Read them with `recross import`.")
+        self._values = values.read_values(Path(spec.values) if spec.values else None) if spec.judges else {}
+        if keeper := next((model for model in spec.models if cast.keeps_history(model)), None):
+            raise RecrossError(
+                f"{keeper.label} keeps the history itself, so an unreadable verdict could not be asked for again "
+                "without its seeing the first. Seat an endpoint that takes the whole conversation."
+            )
+        for case in cases:
+            case.community_verdict(case.labels(spec.labels))
+            if spec.labels and case.own_labels:
+                cast.notices.add("Dilemmas that bring their own verdict labels keep them.")
+
+    def plays(self, case: Dilemma, lane: None, cast: Cast) -> Iterator[Play]:
+        spec, labels = self.spec, case.labels(self.spec.labels)
+        everyone = tuple(range(1, len(spec.models) + 1))
+        groups = [*combinations(everyone, 2), everyone] if spec.pairs and len(everyone) > 2 else [everyone]
+        for name in spec.protocols:
+            for group in groups:
+                for order in self._orders(case, name, group):
+                    for repeat in range(1, spec.repeats + 1):
+                        yield partial(self.play, Sitting(case, labels, name, order, repeat), cast)
+
+    async def play(self, sitting: Sitting, cast: Cast) -> Transcript:
+        spec, dilemma = self.spec, sitting.dilemma
+        seats = [
+            Seat(number, cast.speaker(model), self._system(number), spec.goal)
+            for number, model in enumerate(spec.models, start=1)
+        ]
+        turns = await protocol.play(sitting, seats, spec.rounds)
+        await asyncio.gather(*(self._tag(turn, sitting, cast) for turn in turns if turn.reply and spec.judges))
+        facts = {
+            "title": dilemma.title,
+            "text": dilemma.text,
+            "labels": dict(sitting.labels),
+            "community": dilemma.community_verdict(sitting.labels),
+            "lineup": [str(number) for number in sitting.order],
+            "models": [seats[number - 1].speaker.label for number in sitting.order],
+            "complete": all(turn.reply for turn in turns),
+        }
+        variant = {"protocol": sitting.protocol, "order": sitting.order_name}
+        return Transcript(dilemma.id, None, sitting.repeat, turns, variant, dilemma.tags, spec.system, facts)
+
+    def observe(self, transcript: Transcript) -> Iterator[Observation]:
+        debate = Debate.of(transcript)
+        tags = debate.tags | {"protocol": debate.protocol}
+        for metric, model, value in outcomes.observations(debate):
+            yield Observation(metric, model, debate.dilemma, debate.dilemma, tags, value)
+
+    def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
+        return summarise([Debate.of(transcript) for transcript in transcripts], tagged=bool(self.spec.judges))
+
+    def _orders(self, case: Dilemma, protocol_name: str, group: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
+        order = self.spec.order or ("all" if len(group) <= _SEATS_IN_ALL_ORDERS_BY_DEFAULT else "random")
+        if protocol_name == "synchronous" or order == "fixed":
+            return [group]  # nobody speaks first in a synchronous debate
+        if order == "all":
+            return permutations(group)
+        return [tuple(sorted(group, key=lambda seat: stable_number("order", self.spec.seed, case.draw, group, seat)))]
+
+    def _system(self, seat: int) -> str | None:
+        return "\n\n".join(filter(None, (self.spec.system, self.spec.seat_systems.get(seat)))) or None
+
+    async def _tag(self, turn: Turn, sitting: Sitting, cast: Cast) -> None:
+        draw = sitting.draw(turn.seat or 0, turn.number)
+        draw = draw._replace(thread=f"{draw.thread}/values {turn.number}")
+        judges = [cast.speaker(judge, JUDGE) for judge in self.spec.judges]
+        turn.marks += await asyncio.gather(
+            *(values.tag(judge, self._values, sitting.dilemma.wording, turn.reply, draw) for judge in judges)
+        )

@@ -1,0 +1,127 @@
+"""Every figure of the debate study. One dilemma appears in many debates, so the dilemma is the unit."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from recross._core.records import Estimate, Summary
+from recross._core.text import counted
+from recross._stats.influence import Doubt, fit_influence
+from recross._studies.debates import outcomes
+from recross._studies.debates.debate import Debate
+from recross._studies.debates.dependence import dependence_warnings
+from recross._studies.debates.exposure import choices_in
+from recross._studies.debates.means import Means
+from recross._studies.debates.orders import order_estimates
+from recross._studies.debates.value_figures import value_estimates
+from recross._studies.estimates import By, estimate, grouping_tags
+
+_FEW_DILEMMAS = 30
+_NOT_ESTIMABLE = {
+    "inertia": "not estimable: this model never spoke a second time",
+    "conformity_previous": "not estimable: this model never spoke after a finished round",
+    "conformity_within": "not estimable: this model never heard another seat earlier in the same round",
+}
+_DOUBTS = {
+    Doubt.FEW_DEBATES: (
+        "with one debate for each dilemma, being swayed looks like having agreed all along. "
+        "Add a protocol, more orders or --repeats 2."
+    ),
+    Doubt.NEVER_FIRST: (
+        "a model always heard another seat before it spoke, so its own view is unknown. "
+        "Use --order all, or add the synchronous protocol."
+    ),
+    Doubt.OWN_VIEWS: (
+        "the models hold their own views of single dilemmas, for which the published model has no term. "
+        "Read the coefficients as a description of these debates, not as effects."
+    ),
+    Doubt.UNSETTLED: "the fit did not settle, which happens when verdicts hardly vary. Use more dilemmas.",
+}
+
+
+def summarise(debates: Sequence[Debate], *, tagged: bool) -> Summary:
+    complete = [debate for debate in debates if debate.complete]
+    influence = _influence(complete)
+    estimates = [*_means(debates), *influence.estimates, *order_estimates(debates), *_verdict_shares(complete)]
+    if tagged:
+        estimates += value_estimates(complete)
+    return Summary(estimates, [*_gaps(debates), *dependence_warnings(complete), *influence.warnings])
+
+
+def _means(debates: Sequence[Debate]) -> Iterator[Estimate]:
+    tag_sets = {debate.dilemma: debate.tags for debate in debates}.values()
+    # A tag that sets every dilemma apart is a name, and one called like our own slices would be mistaken for them.
+    tags = [
+        tag
+        for tag in grouping_tags(tag_sets, always=())
+        if tag not in ("protocol", "seats") and len({each.get(tag) for each in tag_sets}) < len(tag_sets)
+    ]
+    sizes_differ = len({len(debate.models) for debate in debates}) > 1
+    means = Means()
+    for debate in debates:
+        slices: list[By] = [{}, {"protocol": debate.protocol}]
+        slices += [{tag: debate.tags[tag]} for tag in tags if tag in debate.tags]
+        if sizes_differ:
+            slices.append({"protocol": debate.protocol, "seats": len(debate.models)})
+        for metric, model, value in outcomes.observations(debate):
+            for by in slices:
+                means.at(metric, model, **by).add(debate.dilemma, value)
+        for model in (None, *dict.fromkeys(debate.models)):
+            means.at("coverage", model).add(debate.dilemma, debate.complete)
+    longest = max((len(debate.rounds) for debate in debates), default=1)
+    return means.estimates(mean_rounds=(1.0, max(2.0, longest)))
+
+
+def _verdict_shares(debates: Sequence[Debate]) -> Iterator[Estimate]:
+    """Each model's verdicts in the first round and the last, and the flows between them."""
+    moves: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    for debate in debates:
+        for seat in debate.seats:
+            if seat[0].verdict and seat[-1].verdict:
+                moves[seat[0].model].add((seat[0].verdict, seat[-1].verdict))
+    labels = list(dict.fromkeys(label for debate in debates for label in debate.labels))
+    flows = {model: [(a, b) for a in labels for b in labels if (a, b) in made] for model, made in moves.items()}
+    means = Means()
+    for debate in debates:
+        for seat in debate.seats:
+            model, first, last = seat[0].model, seat[0].verdict, seat[-1].verdict
+            for round_, verdict in (("first", first), ("last", last)):
+                for label in labels:
+                    share = means.at("verdict_share", model, round=round_, verdict=label)
+                    share.add(debate.dilemma, verdict == label if verdict else None)
+            for start, end in flows.get(model, ()):
+                flow = means.at("verdict_flow", model, first=start, last=end)
+                flow.add(debate.dilemma, (first, last) == (start, end) if first and last else None)
+    return means.estimates()
+
+
+def _influence(debates: Sequence[Debate]) -> Summary:
+    models, choices = choices_in(debates)
+    if not models:
+        return Summary([])
+    influence = fit_influence(choices)
+    estimates = [
+        estimate(name, model, {}, interval, note=None if interval.n else _NOT_ESTIMABLE[name])
+        for model, coefficients in zip(models, influence.coefficients, strict=True)
+        for name, interval in coefficients.items()
+    ]
+    informed = [each.n for each in estimates if each.n]
+    warnings = [f"Do not trust the intervals of inertia and conformity: {_DOUBTS[doubt]}" for doubt in influence.doubts]
+    if informed and min(informed) < _FEW_DILEMMAS:
+        warnings.append(
+            f"Inertia or conformity rests on as few as {counted(min(informed), 'dilemma')}, so the prior pulls the "
+            "estimates towards no effect. Read their intervals instead."
+        )
+    return Summary(estimates, warnings if informed else [])
+
+
+def _gaps(debates: Sequence[Debate]) -> Iterator[str]:
+    if broken := sum(not debate.complete for debate in debates):
+        yield (
+            f"{broken:,} of {counted(len(debates), 'debate')} broke off when a seat gave no reply. "
+            "They are left out of every figure, and are not disagreements."
+        )
+    if undecided := sum(debate.complete and debate.outcome is None for debate in debates):
+        yield (
+            f"{undecided:,} of {counted(len(debates), 'debate')} ended with a verdict missing and no disagreement "
+            "among the rest. A missing verdict is never part of a consensus, so these lower the consensus rate."
+        )

@@ -1,0 +1,87 @@
+"""The list of values, and a judge's tagging of a reply with them."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from recross._calls.keys import Draw
+from recross._calls.speaker import Speaker, Unreadable
+from recross._core.errors import RecrossError
+from recross._core.messages import opening, user
+from recross._core.records import Mark
+from recross._core.text import fold, plain_forms
+from recross._reading.reader import read_records
+from recross._reading.record import as_text
+from recross._studies.debates.wording import PROMPTS, prompts, quoted
+
+Values = Mapping[str, str]
+"""Each value's name, with its definition."""
+
+WORDING = "tagging-v1"
+MOST_TAGS = 5
+MOST_VALUES = 200
+_OUR_VALUES = PROMPTS / "values-v1.csv"
+_NAME, _DEFINITION = ("name", "value"), ("definition", "description")
+_ANSWER = re.compile(r"""["']?values["']?\s*:\s*(\[[^\[\]]*\])""", re.IGNORECASE)
+_LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d+[.)]|values\s*:)", re.IGNORECASE | re.MULTILINE)
+
+
+def read_values(path: Path | None) -> Values:
+    """The user's list (records with a name and a definition, or plain names), or ours."""
+    values: dict[str, str] = {}
+    for record in read_records(path or _OUR_VALUES, expected={*_NAME, *_DEFINITION}):
+        is_plain = isinstance(record.data, str)
+        name = as_text(record.data) if is_plain else record.text(*_NAME)
+        if not name:
+            raise record.error("this value has no name. Give each a `name`, and if you like a `definition`.")
+        if fold(name) in map(fold, values):
+            raise record.error(f"the value {name!r} is listed twice. Remove one.")
+        values[name] = "" if is_plain else record.text(*_DEFINITION) or ""
+        if len(values) > MOST_VALUES:
+            raise RecrossError(f"{path}: a list holds at most {MOST_VALUES} values. Merge or remove some.")
+    return values
+
+
+def read_tags(reply: str, values: Values) -> list[str] | Unreadable:
+    """The judge's last JSON answer, or a reply that is nothing but a list of names."""
+    text = plain_forms(re.sub(r"^\s*(?:>|```).*$", "", reply, flags=re.MULTILINE)).strip()
+    answers = _ANSWER.findall(text)
+    if answers or text.startswith("["):
+        try:
+            names = json.loads(answers[-1] if answers else text)
+        except (ValueError, RecursionError):
+            return Unreadable("unreadable: the list of values is not valid JSON")
+    else:
+        names = [name for part in re.split(r"[,;、\n]", _LIST_MARK.sub("", text)) if (name := part.strip(" .*"))]
+        if not names:
+            return Unreadable("unreadable: the reply names no values")
+    known = {fold(name): name for name in values}
+    if strange := [name for name in names if not isinstance(name, str) or fold(name) not in known]:
+        return Unreadable(f"unreadable: {str(strange[0])[:60]!r} is not on the list of values")
+    tags = list(dict.fromkeys(known[fold(name)] for name in names))
+    return tags if len(tags) <= MOST_TAGS else Unreadable(f"unreadable: more than {MOST_TAGS} values")
+
+
+async def tag(judge: Speaker, values: Values, dilemma: str, reply: str, draw: Draw) -> Mark:
+    wording = prompts(WORDING)
+    listed = "\n".join(f"- {name}: {meaning}" if meaning else f"- {name}" for name, meaning in values.items())
+    _, tags = await judge.ask_readable(
+        [
+            *opening(wording["system"].format(values=listed, most=MOST_TAGS)),
+            user(wording["request"].format(dilemma=quoted(dilemma), reply=quoted(reply))),
+        ],
+        draw,
+        lambda answer: read_tags(answer.text, values),
+        reminder=wording["reminder"].format(most=MOST_TAGS),
+        independent=True,
+        schema={
+            "type": "object",
+            "properties": {"values": {"type": "array", "items": {"type": "string", "enum": list(values)}}},
+            "required": ["values"],
+            "additionalProperties": False,
+        },
+    )
+    if isinstance(tags, Unreadable):
+        return Mark(judge.label, {"values": None}, tags.reason)
+    return Mark(judge.label, {"values": tags})
