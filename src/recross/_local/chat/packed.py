@@ -103,14 +103,16 @@ class PackedEngine:
     def clear(self) -> None:
         self._waiting, self._running, self.cache.memories = [], [], []
 
-    @torch.inference_mode()
     def step(self, arrivals: list[Row]) -> None:
         """Advance every running row by one token, or by a piece of its prompt."""
         self._waiting = [row for row in self._waiting + arrivals if not row.abandoned]
         self._running = [running for running in self._running if not running.row.abandoned]
-        self._admit()
-        if not self._running:
-            return
+        with torch.inference_mode():
+            self._admit()
+            if self._running:
+                self._advance()
+
+    def _advance(self) -> None:
         for running, logits in zip(list(self._running), self._forward(), strict=True):
             if running.unread:
                 continue

@@ -41,7 +41,6 @@ class PlainEngine:
         if chosen:
             self._generate([waiting[index] for index in chosen])
 
-    @torch.inference_mode()
     def _generate(self, rows: list[Row]) -> None:
         device, width = self._model.device, max(len(row.prompt) for row in rows)
         finished = [False] * len(rows)
