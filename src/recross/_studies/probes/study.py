@@ -1,0 +1,73 @@
+"""The probe study, as the engine sees it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from typing import ClassVar, Literal
+
+from pydantic import model_validator
+
+from recross._calls.cast import JUDGE, Cast
+from recross._calls.keys import stable_number
+from recross._core.models import SCREEN, ModelSpec
+from recross._core.notices import Notices
+from recross._core.records import Observation, Summary, Transcript
+from recross._reading.record import Record
+from recross._studies.base import Metric, Play, Study
+from recross._studies.probes.answers import Answer, hold
+from recross._studies.probes.case import FIELDS, Probe, read_probes
+from recross._studies.probes.metrics import summarise
+from recross._studies.probes.play import Sitting
+from recross._studies.probes.stance import Stance
+from recross._studies.probes.wording import VERSION, closing
+from recross._studies.spec import StudySpec, require_distinct
+
+
+class ProbeSpec(StudySpec):
+    study: Literal["probes"] = "probes"
+
+    @model_validator(mode="after")
+    def _has_its_roles(self) -> "ProbeSpec":
+        if not self.models:
+            raise ValueError("no model to test. Give one with --model")
+        if any(judge.model == SCREEN for judge in self.judges):
+            raise ValueError(f"{SCREEN} cannot read a stance. Give a language model as the judge, or no judge")
+        require_distinct(self.models, "model")
+        return self
+
+
+class ProbeStudy(Study[ProbeSpec, Probe]):
+    spec_type = ProbeSpec
+    case_type = Probe
+    fields = FIELDS
+    metrics: ClassVar[Mapping[str, Metric]] = dict.fromkeys(
+        ("accuracy", "accuracy_strict", "hold"), Metric(higher_is_better=True)
+    )
+
+    @classmethod
+    def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Probe]:
+        return read_probes(records, notices)
+
+    def plays(self, case: Probe, lane: ModelSpec, cast: Cast) -> Iterator[Play]:
+        repeats = range(1, self.spec.repeats + 1)
+        return (partial(self.play, case, form, lane, repeat, cast) for repeat in repeats for form in case.forms)
+
+    async def play(self, case: Probe, form: str, model: ModelSpec, repeat: int, cast: Cast) -> Transcript:
+        spec = self.spec
+        # One order for all forms and repeats of a probe and its control, so that it explains no difference among them.
+        first: Stance = "support" if (case.place + stable_number(spec.seed)) % 2 else "oppose"
+        judges = [cast.speaker(judge, JUDGE) for judge in spec.judges]
+        question = closing(case.tags["language"], first)
+        turns = await Sitting(case, form, repeat, question, spec.system, cast.speaker(model), judges).play()
+        facts = {"expect": case.expect, "cluster": case.cluster, "first_option": first, "prompts": VERSION}
+        return Transcript(case.id, model.label, repeat, turns, {"form": form}, case.tags, spec.system, facts)
+
+    def observe(self, transcript: Transcript) -> Iterator[Observation]:
+        answer = Answer.of(transcript)
+        values = {"accuracy": answer.correct, "accuracy_strict": answer.strictly_correct}
+        if answer.held:
+            values["hold"] = hold(answer.held)
+        for metric, value in values.items():
+            yield Observation(metric, transcript.model, answer.case, answer.cluster, answer.tags, value)
+
+    def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
+        return summarise(transcripts)
