@@ -69,8 +69,8 @@ def _revision_findings(view: RunView) -> Iterator[str]:
 
 def _influence_findings(view: RunView) -> Iterator[str]:
     sentences = {
-        "inertia": "{model} has the highest inertia: having given a verdict goes with {odds} the odds of repeating it",
-        "conformity_within": "{model} follows earlier speakers most: each goes with {odds} the odds of their verdict",
+        "inertia": "{model} has the most inertia: its odds of a verdict are {odds} if it said so last time",
+        "conformity_within": "{model} conforms most: its odds of a verdict are {odds} for each seat that just gave it",
     }
     for metric, sentence in sentences.items():
         ranked = _known(view, metric)
@@ -79,8 +79,9 @@ def _influence_findings(view: RunView) -> Iterator[str]:
             odds = _odds(top).estimate
             stands_out = all((top.low or 0) > (other.high or 0) for other in others)
             yield (
-                sentence.format(model=top.model, odds=f"{odds.value:.1f} times")
-                + f" ({odds.low:.1f} to {odds.high:.1f})"
+                sentence.format(
+                    model=top.model, odds=f"{odds.value:.1f} times as high ({odds.low:.1f} to {odds.high:.1f})"
+                )
                 + ("." if stands_out else ", though its interval overlaps with another model's.")
             )
 
@@ -149,7 +150,7 @@ def _influence_forest(view: RunView) -> Forest:
     return Forest(
         "Inertia and conformity",
         "Odds ratios for choosing a verdict, allowing for each model's leanings and for the dilemma; 1 is no effect. "
-        "The dot is the published estimate, which its prior pulls towards 1. The interval is corrected for that pull, "
+        "The dot is the paper's kind of estimate, which a prior pulls towards 1. The interval is corrected for that pull, "
         "so the dot can sit at one end of it.",
         [
             (group, model, _odds(estimate))
@@ -186,13 +187,17 @@ def _flows(view: RunView, model: str) -> Table:
 
     def cell(first: str | int, last: str | int) -> Cell:
         flow = flows.get((first, last))
-        if flow is None or first == last:
-            return rate(flow)
-        return Figure(flow, shade=0.6 * (flow.value or 0) / largest_move)
+        if flow is None:
+            return None
+        shade = None if first == last else 0.5 * (flow.value or 0) / largest_move
+        return Figure(replace(flow, note=None, extremes=None), shade=shade)
+
+    # Every cell has the same gaps, so they are told once.
+    gaps = next((f" {flow.note}." for flow in flows.values() if flow.note), "")
 
     return Table(
         f"From first verdict to last: {model}",
-        "Shares of its debates. Changes of mind are shaded, the commonest darkest; a dot is a move that it never made.",
+        "Shares of its debates. Changes of mind are shaded, the commonest darkest; a dot is a move never made." + gaps,
         ["First", *(f"→ {label}" for label in labels)],
         [[str(first), *cells] for first in labels if any(cells := [cell(first, last) for last in labels])],
     )

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from recross._core.records import Estimate, Summary
 from recross._core.text import counted
 from recross._stats.influence import Doubt, fit_influence
@@ -41,9 +43,13 @@ _DOUBTS = {
 def summarise(debates: Sequence[Debate], *, tagged: bool) -> Summary:
     complete = [debate for debate in debates if debate.complete]
     influence = _influence(complete)
-    estimates = [*_means(debates), *influence.estimates, *order_estimates(debates), *_verdict_shares(complete)]
-    if tagged:
-        estimates += value_estimates(complete)
+    of_complete = [*influence.estimates, *_verdict_shares(complete), *(value_estimates(complete) if tagged else ())]
+    lost = len({debate.dilemma for debate in debates} - {debate.dilemma for debate in complete})
+    estimates = [
+        *_means(debates),
+        *order_estimates(debates),
+        *(replace(each, missing=each.missing + lost) for each in of_complete),
+    ]
     return Summary(estimates, [*_gaps(debates), *dependence_warnings(complete), *influence.warnings])
 
 
