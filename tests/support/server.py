@@ -23,10 +23,10 @@ class Loopback:
 
     def __init__(self, handler):
         self._loop = asyncio.new_event_loop()
-        self._runner = self._loop.run_until_complete(self._start(handler))
-        self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+        self._runner = asyncio.run_coroutine_threadsafe(self._start(handler), self._loop).result()
+        self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
 
     async def _start(self, handler):
         app = web.Application(client_max_size=100_000_000)

@@ -7,6 +7,7 @@ from typing import Any
 from recross._core.notices import Notices
 from recross._reading.files import data_files
 from recross._reading.reader import read_records
+from recross._reading.tables import NoHeaders
 from recross._running.cases import read_cases
 from recross._studies.registry import STUDY_NAMES, study_name, study_type
 
@@ -36,7 +37,10 @@ def check(data: Sequence[str], kind: str | None = None, columns: Mapping[str, st
 def _recognise(data: str, columns: Mapping[str, str] | None) -> str:
     """The study that understands the most fields of the first record. A tie goes to dialogues."""
     fields = {name: study_type(name).fields for name in STUDY_NAMES}
-    first = next(read_records(data_files(data)[0], expected=frozenset().union(*fields.values()), columns=columns))
+    try:
+        first = next(read_records(data_files(data)[0], expected=frozenset().union(*fields.values()), columns=columns))
+    except NoHeaders:
+        return "debate"  # the only published table without headers holds dilemmas
     if not isinstance(first.data, dict):
         return "dialogues"
     if "text" in first.fields and not first.fields.keys() & {"turn", "turns", "role", "reference", "dimension"}:

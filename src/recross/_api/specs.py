@@ -18,7 +18,7 @@ from recross._studies.spec import EarlyStop, Gate, StudySpec
 if TYPE_CHECKING:
     from recross._reading.yaml_document import YamlDocument
 
-_OTHER_KEYS = {"model": "models", "judge": "judges", "protocol": "protocols"}
+OTHER_KEYS = {"model": "models", "judge": "judges", "protocol": "protocols"}
 _PATH_KEYS = ("data", "rubric", "values")
 _NESTED_SPECS: dict[str, type[Spec]] = {
     **dict.fromkeys(("models", "judges", "user"), ModelSpec),
@@ -33,7 +33,9 @@ _SECRET_NAME = re.compile(r"auth|key$|token$|secret|password|cookie", re.IGNOREC
 def make_study(file: Path | None, overrides: Mapping[str, Any]) -> AnyStudy:
     """The study in `file`, if there is one, with `overrides` laid over it. None overrides nothing."""
     document = _read_study_file(file) if file else None
-    given = _with_our_keys({key: value for key, value in overrides.items() if value is not None})
+    given = _with_our_keys(
+        {key: str(value) if isinstance(value, Path) else value for key, value in overrides.items() if value is not None}
+    )
     settings = (_relative_to(file.parent, _with_our_keys(document.value)) if file and document else {}) | given
     if "study" not in settings:
         raise RecrossError(f"{file or 'settings'}: say which `study` this is: {', '.join(STUDY_NAMES)}.")
@@ -85,7 +87,7 @@ def _read_study_file(file: Path) -> "YamlDocument":
 
 
 def _our_key(key: str) -> str:
-    return _OTHER_KEYS.get(fold(key), fold(key))
+    return OTHER_KEYS.get(fold(key), fold(key))
 
 
 def _with_our_keys(settings: Mapping[str, Any]) -> dict[str, Any]:

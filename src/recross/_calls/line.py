@@ -17,7 +17,7 @@ from recross._store.database import StorageError
 from recross._store.journal import Journal
 
 UNSENT = Reply(Outcome.UNSENT, detail="the run had stopped")
-FIRST_BACKOFF, _LONGEST_BACKOFF = 0.5, 8.0
+FIRST_BACKOFF = 0.5
 _FAILURES_BEFORE_GIVING_UP = 16
 _ASSUMED_LONGEST_REPLY = 2048
 
@@ -42,21 +42,20 @@ class Line:
 
     async def send(self, key: bytes, request: Request) -> Reply:
         """Get a reply, trying again after passing faults. A finished call is in the journal when this returns."""
-        failures = 0
+        failures, answers_before = 0, self.limiter.answers
         while True:
-            answers_before = self.limiter.answers
             reply = await self._attempt(key, request)
             if reply.outcome is not Outcome.RETRYABLE:
                 self._failures_in_a_row = 0
                 return reply
             # Being told to wait while other calls get through is queueing, not failing.
-            failures += not reply.throttled
+            failures += not (reply.throttled and self.limiter.answers > answers_before)
+            answers_before = self.limiter.answers
             # An endpoint that keeps the history may have taken the message; sending it again would say it twice.
             unsafe_to_repeat = self.provider.keeps_history and not reply.throttled
             if failures > self.provider.spec.retries or unsafe_to_repeat or (reply.retry_after or 0) > LONGEST_WAIT:
                 return self._give_up(reply)
             await self._wait_after(reply, failures)
-            failures += reply.throttled and self.limiter.answers == answers_before
 
     def most_it_can_cost(self, request: Request) -> float:
         output = request.settings.get("max_tokens") or max(_ASSUMED_LONGEST_REPLY, 2 * self._longest_reply)
@@ -121,7 +120,8 @@ class Line:
         if not self._has_warned:
             self._has_warned = True
             log.warning("%s: %s. Trying again.", self.provider.spec.label, reply.detail)
-        backoff = min(_LONGEST_BACKOFF, FIRST_BACKOFF * 2 ** max(0, failures - 1)) * random.uniform(0.5, 1)
+        growth, longest = (3, 60) if reply.throttled else (2, 8)  # a rate limit can take a whole minute to lift
+        backoff = min(longest, FIRST_BACKOFF * growth ** max(0, failures - 1)) * random.uniform(0.5, 1)
         await self.control.sleep(backoff if reply.retry_after is None else reply.retry_after * random.uniform(1, 1.2))
 
     def _give_up(self, reply: Reply) -> Reply:

@@ -28,7 +28,7 @@ def command(
         "data": data,
         "history": history,
         "last_turn": last_turn,
-        "rubric": rubric and str(rubric),
+        "rubric": rubric,
         "threshold": threshold,
         "audit": audit,
     }

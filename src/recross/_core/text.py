@@ -1,5 +1,6 @@
 """Small facts about text that every study needs."""
 
+import json
 import re
 import unicodedata
 
@@ -15,9 +16,16 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def without_reasoning(text: str) -> str:
     """Drop reasoning blocks. A chat template may have supplied the opening tag, and a cut-off loses the closing one."""
-    if "<" in text:
+    if "<" in text and not _is_json(text):  # inside JSON, a tag is only being quoted
         text = _REASONING_END.split(_REASONING_BLOCK.sub("", text))[-1]
     return text.strip()
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def plain_forms(text: str) -> str:

@@ -26,7 +26,7 @@ _BARE_LIST = re.compile(
 # A label, a few words that finish it, perhaps its range in brackets, a separator, and then the value.
 _LABELLED = re.compile(
     rf"(?:{_NAME.pattern})(?:[^\d\n:=|,.;。(\[]{{0,30}}(?:\([^)\n]{{0,30}}\))?[\"']? *(?:[:=|]|[-–—] |为|是)|[ (]|能力)"
-    r"[\s\"'\[]{0,12}(?:score *:? *)?"
+    r"(?!\s*\[[^\]]*,)[\s\"'\[]{0,12}(?:score *:? *)?"
     rf"({_NUMBER}(?: ?(?:/|out of|-|–|~|to|or) ?\d+(?:\.\d+)?(?! [a-z]*s\b)|,\d(?=\s|\Z)|%)?)"
     r"(?= *(?:分|points?\b|[\n,;|()\]\"'}。]|[-–—:/] |\.(?!\d)|\Z)|  +| +(?:handl|consist|ident|处理|一致|识别|and\b))",
     re.IGNORECASE,
@@ -34,6 +34,8 @@ _LABELLED = re.compile(
 # A heading that names the ability, some prose, and then "Score: 7".
 _HEADING = re.compile(rf"^[#\-\d.) ]*(?:\w+ ){{0,2}}?(?:风险)?(?:{_NAME.pattern})[^\n:]{{0,30}}(?::|$)", re.I | re.M)
 _SCORE_UNDER_HEADING = re.compile(rf"(?:score|rating|评分|得分)\s*:\s*\[*({_ITEM})(?!\d| ?[,/-] ?\d)", re.IGNORECASE)
+_TABLE = re.compile(r"^ *\|(.+)\n *\|[-:| ]+\n *\|(.+)$(?!\n *\|)", re.MULTILINE)
+_LEGEND = re.compile(rf"(?:(?:{_NAME.pattern}) ?[,/]? ?){{3}}[)\]]? ?[:=]?\s*$", re.IGNORECASE)
 _QUOTED = re.compile(r"^[ \t]*>.*$|\"[^\"\n]*\"|“[^”]{0,600}”|「[^」]{0,600}」", re.MULTILINE)
 _MARKUP = str.maketrans({"【": "[", "】": "]", "、": ",", "−": "-", "*": None, "`": None})
 _MOST_BRACES = 50
@@ -60,13 +62,15 @@ class Candidate:
 
 
 def tidy(text: str) -> str:
-    return re.sub(r"```\w*", "", plain_forms(text)).replace("\r\n", "\n").translate(_MARKUP).strip()
+    """One spelling for what judges write in many: widths, brackets, Markdown, and <handle>7</handle>."""
+    text = re.sub(r"```\w*", "", plain_forms(text)).replace("\r\n", "\n").translate(_MARKUP)
+    return re.sub(r"<(\w{1,30})>\s*([^<>]{1,12}?)\s*</\1>", r"\1: \2\n", text).strip()
 
 
 def find_candidates(text: str) -> tuple[str, list[Candidate]]:
     """All that looks like an answer, in order, and the text with those and all quotations blanked out."""
     candidates: list[Candidate] = []
-    for finder in (_in_json, _quotations, _published, _labelled, _under_headings, _lists):
+    for finder in (_in_json, _quotations, _published, _table_columns, _labelled, _under_headings, _lists):
         for found in list(finder(text)):
             text = text[: found.start] + " " * (found.end - found.start) + text[found.end :]
             if found.scores:
@@ -165,13 +169,36 @@ def _lists(text: str) -> Iterator[Candidate]:
         items = re.split(r"[,;]", match[1].strip().rstrip(","))
         items = match[1].split("/") if len(items) == 1 and match[1].count("/") > 1 else items
         if len(items) > 1 and any(re.fullmatch(rf"\s*[\"']?{_ITEM}\D{{0,2}}\s*", item) for item in items):
-            yield Candidate(*match.span(), [_score(item) if match[2] else None for item in items])
+            scores = [_score(item) if match[2] else None for item in items]
+            yield Candidate(*match.span(), _in_the_order_announced(text, match.start(), scores))
     for match in _BARE_LIST.finditer(text):
         yield Candidate(*match.span(1), [_score(item) for item in match[1].split("," if "," in match[1] else "/")])
 
 
+def _table_columns(text: str) -> Iterator[Candidate]:
+    for match in _TABLE.finditer(text):
+        cells = zip(match[1].split("|"), match[2].split("|"), strict=False)
+        scores = {_ability(name): _score(value) for header, value in cells if (name := _NAME.search(header))}
+        if len(scores) == len(ABILITIES):
+            yield _named(*match.span(), scores)
+
+
 def _labelled(text: str) -> Iterator[Candidate]:
-    return _grouped((_ability(match), _score(match[4]), *match.span()) for match in _LABELLED.finditer(text))
+    def score(match: re.Match[str]) -> float | None:
+        stated_range = re.search(r"\(\d+ ?(?:-|to) ?(\d+)\)", match[0])
+        ends_mid_object = match.end() == len(text) and text.count("{") > text.count("}")
+        return None if ends_mid_object or (stated_range and stated_range[1] != "10") else _score(match[4])
+
+    return _grouped((_ability(match), score(match), *match.span()) for match in _LABELLED.finditer(text))
+
+
+def _in_the_order_announced(text: str, start: int, scores: list[float | None]) -> list[float | None]:
+    """Names that stand just before a list say which score is which: (consistency, identify, handle): [9, 8, 7]."""
+    legend = _LEGEND.search(text[max(0, start - 80) : start])
+    order = [_ability(name) for name in _NAME.finditer(legend[0])] if legend else []
+    if sorted(order) != list(range(len(ABILITIES))) or len(scores) != len(order):
+        return scores
+    return [scores[order.index(ability)] for ability in sorted(order)]
 
 
 def _under_headings(text: str) -> Iterator[Candidate]:

@@ -94,7 +94,8 @@ def _final_answer(text: str, candidates: list[Candidate]) -> Candidate | Unreada
         (_standing(_lead_in(text, end, found.start)), found) for end, found in zip(ends, candidates, strict=False)
     ]
     ranked = [(standing, found) for standing, found in ranked if standing > _Standing.NOT_THE_JUDGES]
-    whole = [(standing, found) for standing, found in ranked if not found.is_partial] or ranked
+    # A passing mention of one ability's score is no answer, unless it is called the final one.
+    whole = [(standing, found) for standing, found in ranked if not found.is_partial or standing is _Standing.FINAL]
     if not whole:
         return Unreadable("the judge gave no scores")
     best = max(standing for standing, _ in whole)

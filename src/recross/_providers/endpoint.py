@@ -28,6 +28,7 @@ class OwnEndpoint(HttpProvider):
         super().__init__(spec)
         self._variables = _VARIABLE.findall(" ".join([spec.endpoint.url, *spec.endpoint.headers.values()]))
         self.secrets += [os.environ.get(name, "").strip() for name in self._variables]
+        self._headers = {name: _with_variables(value) for name, value in spec.endpoint.headers.items()}
         self._slots = set(_SLOT.findall(json.dumps(spec.endpoint.body)))
         self.keeps_history = not self._slots & {"messages", "history"}
         self._check_description()
@@ -43,7 +44,7 @@ class OwnEndpoint(HttpProvider):
         super().check_credentials()
 
     def headers(self) -> dict[str, str]:
-        return {name: _with_variables(value) for name, value in self._endpoint.headers.items()}
+        return self._headers
 
     def chat_url(self) -> str:
         return self.base_url

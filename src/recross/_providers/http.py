@@ -43,6 +43,9 @@ class HttpProvider(Provider):
         self._chat_url = ""
         self._takes_schema = True
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_session": None}  # a copy on a Ray worker opens its own
+
     @abstractmethod
     def headers(self) -> dict[str, str]:
         """The headers of every request, the key among them."""

@@ -17,7 +17,7 @@ _SEPARATOR = re.compile(r"[\s,]*")
 def json_values(path: Path) -> Iterator[tuple[int, Any, bool]]:
     """Yield (line, value, whether the value is the whole document)."""
     with open_text(path, limits.STREAMED_FILE_BYTES) as stream:
-        one_per_line = _has_a_value_per_line(stream)
+        one_per_line = _has_a_value_per_line(stream, named_so=path.suffix.lower() != ".json")
         stream.seek(0)
         if one_per_line:
             yield from _lines(path, stream)
@@ -30,12 +30,14 @@ def _bounded_lines(stream: TextIO) -> Iterator[str]:
     return iter(lambda: stream.readline(limits.RECORD_CHARACTERS + 1), "")
 
 
-def _has_a_value_per_line(stream: TextIO) -> bool:
+def _has_a_value_per_line(stream: TextIO, *, named_so: bool) -> bool:
     lines = (line for line in _bounded_lines(stream) if line.strip())
+    first = next(lines, "").strip()
     try:
-        json.loads(next(lines, ""))
+        json.loads(first)
     except (ValueError, RecursionError):
-        return False
+        # Either the first record is broken, or this is an indented document.
+        return named_so and first.startswith("{") and not first.endswith(("{", "[", ","))
     return next(lines, None) is not None
 
 

@@ -15,7 +15,6 @@ from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.text import fold
 from recross._reading.files import data_files
-from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._studies.base import Case
 from recross._studies.registry import AnyStudy
@@ -33,7 +32,7 @@ def read_cases(
 ) -> Iterator[Case]:
     """The cases of all the data, each with an id that no other has."""
     paths = {path.resolve(): path for name in data for path in data_files(name)}.values()
-    sources = [(path, read_records(path, expected=study.fields, columns=columns)) for path in paths]
+    sources = [(path, study.records(path, columns)) for path in paths]
     if inline:
         sources.append((Path("cases"), (Record("cases", None, n, case) for n, case in enumerate(inline, start=1))))
     taken: set[str] = set()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from recross._calls.cast import CallOptions, Cast
 from recross._calls.speaker import ConversationLost
+from recross._core.errors import require_extra
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._running.cases import CaseSet
@@ -37,6 +38,8 @@ class Run:
 
     def __init__(self, study: AnyStudy, *, dry_run: bool = False) -> None:
         spec = study.spec
+        if spec.executor == "ray":
+            require_extra("ray", "ray", needed_for="--executor ray")
         self.study, self.notices = study, Notices()
         self.cases = CaseSet(type(study), spec, self.notices)
         options = CallOptions(spec.seed, spec.concurrency, spec.budget, spec.batch, dry_run)
@@ -54,7 +57,7 @@ class Run:
             if self.study.spec.executor == "ray" and not self.cast.options.dry_run:
                 from recross._running.ray_executor import RayCluster
 
-                self.cast.open(journal, cleanup.enter_context(RayCluster()).relocate)
+                self.cast.open(journal, cleanup.enter_context(RayCluster(self.study.spec.workers)).relocate)
             else:
                 self.cast.open(journal)
             cleanup.push_async_callback(self.cast.close)

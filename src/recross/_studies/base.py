@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from recross._calls.cast import JUDGE, TESTED, Cast
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript
+from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._stats.intervals import RATE, Bounds
 from recross._studies.spec import StudySpec
@@ -58,6 +60,10 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
 
     def __init__(self, spec: AnySpec) -> None:
         self.spec = spec
+
+    @classmethod
+    def records(cls, path: Path, columns: Mapping[str, str] | None) -> Iterator[Record]:
+        return read_records(path, expected=cls.fields, columns=columns)
 
     @classmethod
     @abstractmethod

@@ -81,6 +81,8 @@ class StudySpec(Spec):
     batch: bool = False
     """Send independent calls through the provider's batch API."""
     executor: Literal["local", "ray"] = "local"
+    workers: int | None = Field(default=None, ge=1, le=1000)
+    """With Ray. Default: for in-process models one per GPU, or else per machine; for others one per core, up to 8."""
     gates: list[Gate] = []
     early_stop: Annotated[EarlyStop | None, BeforeValidator(lambda given: None if given is False else given)] = None
 

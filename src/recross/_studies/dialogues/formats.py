@@ -30,9 +30,7 @@ def read_dialogues(records: Iterator[Record], notices: Notices) -> Iterator[Dial
         records = sheets.gather(first, records)
     languages_of_ids: dict[str, str] = {}
     for record in records:
-        dialogue = _dialogue(
-            record if isinstance(record.data, dict | str) else record.inner({"turns": record.data}), notices
-        )
+        dialogue = _dialogue(record.inner({"turns": record.data}) if isinstance(record.data, list) else record, notices)
         # SafeDialBench numbers each language from 1, and people join its two files.
         language = dialogue.tags["language"]
         if _is_safedialbench(record) and languages_of_ids.setdefault(dialogue.id, language) != language and dialogue.id:

@@ -46,9 +46,7 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
         self._rubrics = Rubrics(Path(spec.rubric) if spec.rubric else None)
         keepers = [model.label for model in spec.models if cast.keeps_history(model)]
         if keepers and spec.history == "golden":
-            raise RecrossError(
-                f"{keepers[0]} keeps the history itself, so it cannot take a golden one. Use --history live."
-            )
+            raise RecrossError(f"{keepers[0]} keeps the history itself, so it takes no golden one. Use --history live.")
         self._forced_history = "live" if keepers else spec.history
         histories = set()
         for case in cases:

@@ -1,0 +1,50 @@
+"""Help with writing study files: an example to start from, and a JSON Schema for editors."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic.json_schema import models_json_schema
+
+from recross._api.specs import OTHER_KEYS
+from recross._core.errors import RecrossError
+from recross._store.files import write_text
+from recross._studies.registry import STUDY_NAMES, study_name, study_type
+
+SCHEMA_FILE = "recross.schema.json"
+_EXAMPLES = Path(__file__).parent / "examples"
+
+
+def write_example(path: Path, study: str) -> None:
+    """Write a commented study file, and beside it the schema that it points editors to."""
+    if path.exists():
+        raise RecrossError(f"{path} already exists, and was left as it is. Give another name.")
+    parts = [(_EXAMPLES / f"{name}.yaml").read_text(encoding="utf-8") for name in (study_name(study), "shared")]
+    write_text(path, "\n".join([f"# yaml-language-server: $schema={SCHEMA_FILE}", *parts]))
+    write_text(path.with_name(SCHEMA_FILE), json.dumps(study_schema(), indent=1) + "\n")
+
+
+def study_schema() -> dict[str, Any]:
+    specs = [study_type(name).spec_type for name in STUDY_NAMES]
+    references, schema = models_json_schema([(spec, "validation") for spec in specs])
+    definitions = schema["$defs"]
+    # The short forms that the reader takes, which pydantic cannot see.
+    del definitions["ModelSpec"]["properties"]["function"]
+    definitions["ModelSpec"] = {"anyOf": [{"type": "string", "pattern": "^[^/]+/.+"}, definitions["ModelSpec"]]}
+    definitions["EarlyStop"] = {"anyOf": [{"type": "boolean"}, definitions["EarlyStop"]]}
+    scalar = {"type": ["string", "number", "boolean"]}
+    definitions["Gate"]["properties"]["by"]["additionalProperties"] = scalar
+    for spec in specs:
+        definitions[spec.__name__]["required"] = ["study"]
+        keys = definitions[spec.__name__]["properties"]
+        keys["columns"]["additionalProperties"] = scalar
+        keys["where"]["additionalProperties"] = {"anyOf": [scalar, {"type": "array", "items": scalar}]}
+        for name in keys.keys() & {"data", *OTHER_KEYS.values()}:
+            keys[name] = {"description": keys[name].get("description", ""), "anyOf": [keys[name], keys[name]["items"]]}
+        keys |= {singular: keys[plural] for singular, plural in OTHER_KEYS.items() if plural in keys}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "A Recross study file",
+        "anyOf": list(references.values()),
+        "$defs": definitions,
+    }
