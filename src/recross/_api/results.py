@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
+from recross._analysis.human import checked_by_people
 from recross._core.errors import RecrossError
 from recross._core.exit_status import ExitStatus
 from recross._core.messages import RESUMABLE
@@ -29,8 +30,9 @@ class Results:
         study = study_type(self._run.study)
         self._study = study(study.spec_type.model_validate(self._run.spec))
         summary = self._study.summarise(self._run.transcripts())
-        self._view = RunView(self._run, self._study, summary.estimates)
-        self._warnings = summary.warnings
+        checked = checked_by_people(self._run, self._study)
+        self._view = RunView(self._run, self._study, [*summary.estimates, *checked.estimates])
+        self._warnings = [*summary.warnings, *checked.warnings]
 
     @property
     def folder(self) -> Path:
@@ -85,6 +87,17 @@ class Results:
     def transcripts(self) -> Iterator[dict[str, Any]]:
         """Every conversation, with its turns and their marks."""
         return (msgspec.to_builtins(transcript) for transcript in self._run.transcripts())
+
+    def to_pandas(self, table: Literal["scores", "estimates"] = "scores", /) -> Any:
+        """The measurements or the figures as a pandas DataFrame. Needs the `export` extra."""
+        from recross._export.frames import frame
+
+        return frame(self._view, table)
+
+    def _repr_html_(self) -> str:
+        from recross._report.notebook import notebook_html
+
+        return notebook_html(self._page)
 
     def __repr__(self) -> str:
         return f"<Results of the {self.study} study in {self.folder}>"
