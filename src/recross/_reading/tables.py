@@ -23,6 +23,8 @@ _Reading = Callable[[], Iterator[Row]]
 _SEPARATORS = ",\t;|"
 _ROWS_SEARCHED = 30
 _NUMBERING = re.compile(r"_?\d+")
+FORMULA_START = re.compile(r"['\s]*[=+\-@＝＋－＠]")
+"""What a spreadsheet would run. In CSV, such text is written after an apostrophe."""
 
 
 def rows_with_headers(path: Path, expected: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -102,13 +104,17 @@ def _separated_rows(path: Path, separator: str) -> Iterator[Row]:
         line = 1
         try:
             for cells in reader:
-                if any(stripped := [cell.strip() for cell in cells]):
+                if any(stripped := [_unguarded(cell.strip()) for cell in cells]):
                     yield line, stripped
                 line = reader.line_num + 1
         except csv.Error as problem:
             raise _Malformed(
                 f"{path}:{line}: cannot read this row ({problem}). Close its quotes, and double any quote inside them."
             ) from None
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
 
 
 def _sheets(path: Path) -> list[list[Row]]:
