@@ -42,7 +42,7 @@ def corrected_mean(
     n = int(np.isfinite(people).sum())
     if not n:
         return NOTHING
-    # The judge only predicts. Any stand-in for a missing prediction keeps the estimate unbiased, if labels do not set it.
+    # The judge only predicts. A stand-in for a missing prediction adds no bias, as long as no label sets it.
     stand_in = float(np.nanmean(judge_usually)) if np.isfinite(judge_usually).any() else 0.0
     judge, judge_usually = np.nan_to_num(judge, nan=stand_in), np.nan_to_num(judge_usually, nan=stand_in)
 
@@ -63,16 +63,19 @@ def _estimate(people: Floats, judge: Floats, usual: Floats, clusters: int) -> tu
     value = min(1.0, max(0.0, float(y.mean() + slope * (usual.mean() - f.mean()))))
     residuals = y - slope * f
     # The variance has two parts: labelling only n of the items, and the items being a sample themselves.
-    of_labelling = (1 / n - 1 / total) * (n / (n - 3) if slope else 1)  # a fitted slope flatters the residuals
+    of_labelling = 1 / n - 1 / total
+    # A fitted slope flatters the residuals, and has an error of its own.
+    fitting = (critical_value(0.95, n - 2) / critical_value()) ** 2 * n / (n - 3) - 1 if slope else 0.0
+    hidden = fitting * float(residuals.var())
     spread = max(float(y.var()), float((residuals + slope * usual[labelled]).var()))
     most_spread = float(y.mean() * (1 - y.mean()))
     of_items = (min(1.0, spread / most_spread) if min(spread, most_spread) > _NO_SPREAD else 1.0) / clusters
-    critical = critical_value(0.95, n - 2 if slope else None)
 
     def reach(sign: int, worst: float) -> float:
         def is_ruled_out(shift: float, variance: float) -> bool:
-            mean = value + sign * shift
-            return shift**2 > critical**2 * (of_labelling * variance + of_items * mean * (1 - mean))
+            most = (value + sign * shift) * (1 - value - sign * shift)  # no values with this mean vary more
+            at_that_mean = of_labelling * (min(variance, most) + hidden) + of_items * most
+            return shift**2 > critical_value() ** 2 * at_that_mean
 
         return _furthest_shift(sign * residuals, sign * worst, is_ruled_out)
 

@@ -23,6 +23,7 @@ MIGRATIONS = (
     );
     CREATE UNIQUE INDEX transcripts_in_order ON transcripts (run, position, part);
     CREATE TABLE batches (id TEXT PRIMARY KEY, model TEXT NOT NULL, calls BLOB NOT NULL);
+    CREATE TABLE labels (id INTEGER PRIMARY KEY, made TEXT NOT NULL, undone TEXT, body BLOB NOT NULL);
     """,
 )
 FORMAT = len(MIGRATIONS)
