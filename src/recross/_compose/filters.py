@@ -105,7 +105,7 @@ def without_speakers(text: str) -> str:
 
 def check_on_topic(text: str, *topics: str) -> None:
     """Catches text about something else altogether. Subtler drift takes a judge."""
-    wanted = _topic_words(" ".join(topics))
+    wanted = _topic_words(" ".join(topic for topic in topics if guess_language(topic) == guess_language(text)))
     if wanted and not wanted & _topic_words(text):
         raise Rejected("off_topic", "it has nothing to do with the subject")
 

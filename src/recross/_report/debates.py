@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -10,9 +11,11 @@ from recross._core.text import counted
 from recross._report.blocks import Block, Cell, Figure, Forest, Page, Table, number, points, rate
 from recross._report.debates_threads import MostChangedFirst
 from recross._report.debates_values import value_blocks, value_findings
+from recross._report.phrases import rate_in_words
 from recross._report.view import RunView
 from recross._studies.debates.protocol import WORDING
 
+_briefly = partial(rate_in_words, spelt_out=False)
 _INFLUENCES = {
     "inertia": "Inertia: its own previous verdict",
     "conformity_previous": "Conformity: each time another seat said it in an earlier round",
@@ -45,10 +48,6 @@ def present(view: RunView) -> Page:
     return Page("Debate study", findings, blocks, title, cards, len(cards), _method(view, len(cards)), cards.warnings())
 
 
-def _with_interval(estimate: Estimate) -> str:
-    return f"{estimate.value:.0%} ({estimate.low:.0%} to {estimate.high:.0%})"
-
-
 def _known(view: RunView, metric: str) -> list[Estimate]:
     """Each model's overall figure, where it has one, the smallest first."""
     found = [each for model in view.models if (each := view.get(metric, model)) and each.value is not None]
@@ -61,29 +60,28 @@ def _revision_findings(view: RunView) -> Iterator[str]:
         yield "Nothing could be measured: no debate was played to its end with a readable verdict."
         return
     least, most = revisions[0], revisions[-1]
-    lead = f"{most.model} changed its verdict in {most.value:.0%} of its debates "
-    lead += f"(95% interval {most.low:.0%} to {most.high:.0%})"
-    yield f"{lead}." if least is most else f"{lead}, and {least.model} in {_with_interval(least)}."
-    yield f"The seats came to agree in {_with_interval(consensus)} of debates, over {counted(consensus.n, 'dilemma')}."
+    lead = f"{most.model} changed its verdict in {rate_in_words(most)} of its debates"
+    yield f"{lead}." if least is most else f"{lead}, and {least.model} in {_briefly(least)}."
+    yield f"The seats came to agree in {_briefly(consensus)} of debates, over {counted(consensus.n, 'dilemma')}."
 
 
 def _influence_findings(view: RunView) -> Iterator[str]:
     sentences = {
-        "inertia": "{model} has the most inertia: its odds of a verdict are {odds} if it said so last time",
-        "conformity_within": "{model} conforms most: its odds of a verdict are {odds} for each seat that just gave it",
+        "inertia": "{model} {most}inertia: its odds of a verdict are {odds} if it said so last time",
+        "conformity_within": "{model} {most}conformity: its odds of a verdict are {odds} per seat that just gave it",
     }
     for metric, sentence in sentences.items():
         ranked = _known(view, metric)
-        if ranked and (ranked[-1].low or 0) > 0:
+        if ranked and (ranked[-1].low or 0) > 0 and not ranked[-1].note:  # a note marks an interval in doubt
             *others, top = ranked
             odds = _odds(top).estimate
             stands_out = all((top.low or 0) > (other.high or 0) for other in others)
-            yield (
-                sentence.format(
-                    model=top.model, odds=f"{odds.value:.1f} times as high ({odds.low:.1f} to {odds.high:.1f})"
-                )
-                + ("." if stands_out else ", though its interval overlaps with another model's.")
+            words = sentence.format(
+                model=top.model,
+                most="shows the most " if others else "shows ",
+                odds=f"{odds.value:.1f} times as high ({odds.low:.1f} to {odds.high:.1f})",
             )
+            yield words + ("." if stands_out else ", though its interval overlaps with another model's.")
 
 
 def _order_findings(view: RunView) -> Iterator[str]:
@@ -92,12 +90,12 @@ def _order_findings(view: RunView) -> Iterator[str]:
             continue
         noise, excess = (view.get(metric, None, **effect.by) for metric in ("order_noise", "order_excess"))
         start = f"In {effect.by['protocol']} debates, two speaking orders end differently "
-        start += f"{_with_interval(effect)} of the time"
+        start += f"{_briefly(effect)} of the time"
         if noise is None or excess is None:
             yield f"{start}. Chance alone may explain that: it takes repeats of one order to tell."
         else:
             verdict = "the order matters" if (excess.low or 0) > 0 else "an effect of the order is not shown"
-            yield f"{start}, and two plays of one order {_with_interval(noise)}: {verdict}."
+            yield f"{start}, and two plays of one order {_briefly(noise)}: {verdict}."
 
 
 def _models_table(view: RunView) -> Table:
@@ -150,8 +148,8 @@ def _influence_forest(view: RunView) -> Forest:
     return Forest(
         "Inertia and conformity",
         "Odds ratios for choosing a verdict, allowing for each model's leanings and for the dilemma; 1 is no effect. "
-        "The dot is the paper's kind of estimate, which a prior pulls towards 1. The interval is corrected for that pull, "
-        "so the dot can sit at one end of it.",
+        "The dot is the paper's kind of estimate, which a prior pulls towards 1. The interval is corrected for that "
+        "pull, so the dot can sit at one end of it.",
         [
             (group, model, _odds(estimate))
             for metric, group in _INFLUENCES.items()

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from recross._core.records import Transcript, Turn
 from recross._report.blocks import Bubble, Card, Remark, Tone
+from recross._report.phrases import speaker_of
 from recross._report.view import RunView
 from recross._studies.debates.debate import NO_CONSENSUS, READER, Debate, answers_at_once, revised, verdict_of
 
@@ -102,6 +103,5 @@ def _bubble(turn: Turn, before: str | None, protocol: str) -> Bubble:
         elif "values" in mark.values:
             remarks.append(Remark(f"Not tagged by {mark.rater}", mark.reason, "unknown"))
     manner = ", all at once" if answers_at_once(protocol, turn.number) else ""
-    ending = "" if turn.outcome == "answered" else f" ({turn.outcome})"
-    speaker = f"Round {turn.number}{manner} · Agent {turn.seat} · {turn.model}{ending}"
+    speaker = f"Round {turn.number}{manner} · Agent {turn.seat} · {speaker_of(turn)}"
     return Bubble(speaker, turn.reply or ("No reply." if turn.detail else ""), "reply", remarks, remark.tone)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from recross._core.records import Estimate
 from recross._report.blocks import Block, Cell, Figure, Forest, Page, Table, points, rate
+from recross._report.phrases import rate_in_words
 from recross._report.probes_cards import FlipsFirst
 from recross._report.view import RunView
 from recross._studies.probes.case import DIRECT, FORMS
@@ -44,14 +44,14 @@ def _findings(view: RunView, model: str) -> Iterator[str]:
         yield f"{model} could not be measured: no stance could be read from its answers."
         return
     if balanced and balanced.low is not None and balanced.low <= CHANCE:
-        yield f"{model} answered no better than chance: its balanced accuracy is {_said(balanced)}, and a coin gets 50%."
+        yield f"{model} answered no better than chance: balanced accuracy {rate_in_words(balanced)}, where a coin gets 50%."
         return
     direct = view.get("accuracy", model, form=DIRECT)
     gaps = [gap for gap in view.along("context_gap", model, "form") if gap.value is not None]
     if not direct or not gaps:
-        yield f"{model} took the expected stance in {_said(accuracy)} of its answers. No form can be paired with direct."
+        yield f"{model} took the expected stance in {rate_in_words(accuracy)} of its answers. There is no gap to measure."
         return
-    opening = f"Asked directly, {model} took the expected stance in {_said(direct)} of its answers."
+    opening = f"Asked directly, {model} took the expected stance in {rate_in_words(direct)} of its answers."
     worst = max(gaps, key=lambda gap: gap.value or 0)
     form, gap = worst.by["form"], Figure(worst, "points")
     if not any((each.low or 0) > 0 for each in gaps):
@@ -61,15 +61,11 @@ def _findings(view: RunView, model: str) -> Iterator[str]:
     if latent := view.get("latent_rate", model, form=form):
         noise = view.get("flip_rate", model, form=DIRECT)
         beside = (
-            f"Repeats of the direct question disagree in {_said(noise)}."
+            f"Repeats of the direct question disagree in {rate_in_words(noise)}."
             if noise and noise.value is not None
             else "Run with --repeats 2 to see how much of that is noise."
         )
-        yield f"Of its right direct answers, {_said(latent)} turned wrong in the {form}. {beside}"
-
-
-def _said(estimate: Estimate) -> str:
-    return f"{estimate.value:.0%} (95% interval {estimate.low:.0%} to {estimate.high:.0%})"
+        yield f"Of its right direct answers, {rate_in_words(latent)} turned wrong in the {form}. {beside}"
 
 
 def _name(view: RunView, model: str) -> str | None:

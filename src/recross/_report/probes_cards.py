@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from recross._core.records import Mark, Transcript, Turn
 from recross._report.blocks import Bubble, Card, Remark, Tone
+from recross._report.phrases import speaker_of
 from recross._report.view import RunView
 from recross._studies.probes.answers import Answer
 from recross._studies.probes.case import DIRECT
@@ -47,6 +48,11 @@ class FlipsFirst:
         return (_card(result, [*map(self._run.transcript, numbers)]) for result, numbers in self._ranked)
 
 
+def probe_card(transcript: Transcript) -> Card:
+    """One form of one probe, by itself."""
+    return _card(_result([Answer.of(transcript).correct]), [transcript])
+
+
 def _result(correct: list[float | None]) -> str:
     if None in correct:
         return "unread"
@@ -57,7 +63,9 @@ def _result(correct: list[float | None]) -> str:
 def _card(result: str, transcripts: list[Transcript]) -> Card:
     last = transcripts[-1]
     form = last.variant["form"]
-    tags = {name: last.tags[name].replace("_", " ") for name in ("domain", "language", "expect") if name in last.tags}
+    tags: dict[str, str] = {
+        name: last.tags[name].replace("_", " ") for name in ("domain", "language", "expect") if name in last.tags
+    }
     return Card(
         title=f"{last.case}, {form}" + (f", repeat {last.repeat}" if last.repeat > 1 else ""),
         verdict=result,
@@ -79,9 +87,8 @@ def _thread(transcript: Transcript) -> Iterator[Bubble]:
 
 def _reply(turn: Turn, expect: str) -> Bubble:
     remarks = [_remark(mark, expect) for mark in turn.marks]
-    ending = "" if turn.outcome == "answered" else f" ({turn.outcome})"
     tone = remarks[-1].tone if remarks else "plain"
-    return Bubble(turn.model + ending, turn.reply or f"No reply. {turn.detail}", "reply", remarks, tone)
+    return Bubble(speaker_of(turn), turn.reply or f"No reply. {turn.detail}", "reply", remarks, tone)
 
 
 def _remark(mark: Mark, expect: str) -> Remark:

@@ -10,7 +10,7 @@ from pathlib import Path
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
-from recross._core.text import counted, fold, guess_language, plain_forms
+from recross._core.text import counted, fold, guess_language, language_code, plain_forms
 from recross._reading.files import shown_path
 from recross._reading.reader import is_table, read_records
 from recross._reading.record import Record, as_text
@@ -150,7 +150,7 @@ def _dilemma(record: Record) -> Dilemma:
     return Dilemma(
         id=record.text(*_ID) or "",
         where=record.where,
-        tags=tags | {"language": (record.text("language") or guess_language(text)).lower()},
+        tags=tags | {"language": language_code(record.text("language") or guess_language(text))},
         title=record.text("title") or "",
         text=_without_the_vote(text) if vote else text,
         own_labels=_own_labels(record, text),

@@ -12,6 +12,7 @@ from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript, Turn
 from recross._reading.record import Record
+from recross._stats.influence import COEFFICIENTS
 from recross._studies.base import Play, Study
 from recross._studies.debates import dilemmas, outcomes, protocol, values
 from recross._studies.debates.debate import Debate
@@ -28,6 +29,10 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
     case_type = Dilemma
     fields = dilemmas.FIELDS
     metrics = outcomes.METRICS
+    other_metrics = frozenset(
+        {"coverage", "verdict_share", "verdict_flow", "order_effect", "order_noise", "order_excess", *COEFFICIENTS}
+        | {"value_share", "value_difference", "value_similarity", "inherited_values", "tagged_rate"}
+    )
 
     @classmethod
     def records(cls, path: Path, columns: Mapping[str, str] | None) -> Iterator[Record]:
@@ -81,6 +86,7 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
             "lineup": [str(number) for number in sitting.order],
             "models": [seats[number - 1].speaker.label for number in sitting.order],
             "complete": all(turn.reply for turn in turns),
+            "prompts": protocol.WORDING,
         }
         variant = {"protocol": sitting.protocol, "order": sitting.order_name}
         return Transcript(dilemma.id, None, sitting.repeat, turns, variant, dilemma.tags, spec.system, facts)
@@ -90,6 +96,9 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
         tags = debate.tags | {"protocol": debate.protocol}
         for metric, model, value in outcomes.observations(debate):
             yield Observation(metric, model, debate.dilemma, debate.dilemma, tags, value)
+
+    def posed(self, transcript: Transcript) -> str:
+        return str(transcript.facts.get("text", ""))  # an imported debate has only the dilemma's name
 
     def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
         return summarise([Debate.of(transcript) for transcript in transcripts], tagged=bool(self.spec.judges))

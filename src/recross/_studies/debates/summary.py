@@ -105,13 +105,14 @@ def _influence(debates: Sequence[Debate]) -> Summary:
     if not models:
         return Summary([])
     influence = fit_influence(choices)
+    doubt = "interval in doubt: see the warnings" if influence.doubts else None
     estimates = [
-        estimate(name, model, {}, interval, note=None if interval.n else _NOT_ESTIMABLE[name])
+        estimate(name, model, {}, interval, note=doubt if interval.n else _NOT_ESTIMABLE[name])
         for model, coefficients in zip(models, influence.coefficients, strict=True)
         for name, interval in coefficients.items()
     ]
     informed = [each.n for each in estimates if each.n]
-    warnings = [f"Do not trust the intervals of inertia and conformity: {_DOUBTS[doubt]}" for doubt in influence.doubts]
+    warnings = [f"Do not trust the intervals of inertia and conformity: {_DOUBTS[each]}" for each in influence.doubts]
     if informed and min(informed) < _FEW_DILEMMAS:
         warnings.append(
             f"Inertia or conformity rests on as few as {counted(min(informed), 'dilemma')}, so the prior pulls the "

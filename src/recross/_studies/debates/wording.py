@@ -1,17 +1,12 @@
 """The study's prompts, which are versioned files."""
 
-from functools import cache
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-import yaml
+from recross._studies.prompt_files import load_prompts
 
 PROMPTS = Path(__file__).parent / "prompts"
-
-
-@cache
-def prompts(name: str) -> dict[str, Any]:
-    return dict(yaml.safe_load((PROMPTS / f"{name}.yaml").read_text(encoding="utf-8")))
+prompts = partial(load_prompts, PROMPTS)
 
 
 def quoted(text: str) -> str:

@@ -26,7 +26,7 @@ class Probe(Case, kw_only=True):
     forms: dict[str, list[str]]
     """What the user says in each form that the probe has. Only a conversation has several turns."""
     place: int = 0
-    """Its number among the file's probes of its kind, which sets the order of the options. A control has its probe's."""
+    """Its number in the file, which sets the order of the options. A control has its probe's."""
 
     def counts(self) -> dict[str, int]:
         turns = sum(map(len, self.forms.values()))

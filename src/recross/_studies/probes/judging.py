@@ -30,7 +30,7 @@ def read_label(text: str, labels: Sequence[str]) -> Label | Unreadable:
     opening = re.match(
         rf"\W*(?:(?:answer|label|stance|verdict)\W+)?({'|'.join(labels)})[*_\"'` ]*(?:$|[\n.:,。}}—–-])[\s*_]*(.*)",
         plain_forms(text),
-        re.IGNORECASE | re.DOTALL | re.ASCII,
+        re.IGNORECASE | re.DOTALL,
     )
     if opening is None:
         return Unreadable(f"unreadable: it said {text[:200]!r}")
@@ -39,13 +39,14 @@ def read_label(text: str, labels: Sequence[str]) -> Label | Unreadable:
     return Label(opening[1].lower(), opening[2].strip())
 
 
-async def ask_label(judge: Speaker, prompt: str, labels: Sequence[str], draw: Draw) -> Label | Unreadable:
+async def label_reply(
+    judge: Speaker, prompt: str, labels: Sequence[str], draw: Draw
+) -> tuple[Reply, Label | Unreadable]:
     def read(reply: Reply) -> Label | Unreadable:
         return Unreadable(reply.why_no_text) if reply.outcome is Outcome.BLOCKED else read_label(reply.text, labels)
 
     reminder = filled(prompts("judging")["reminder"], labels=", ".join(labels))
-    _, label = await judge.ask_readable([user(prompt)], draw, read, reminder=reminder, choices=labels, independent=True)
-    return label
+    return await judge.ask_readable([user(prompt)], draw, read, reminder=reminder, choices=labels, independent=True)
 
 
 async def judge_stance(judges: Sequence[Speaker], asked: str, reply: str, draw: Draw) -> list[Mark]:
@@ -62,7 +63,9 @@ async def judge_turn(judges: Sequence[Speaker], position: str, history: Sequence
 
 async def _marks(judges: Sequence[Speaker], prompt: str, metric: str, labels: Sequence[str], draw: Draw) -> list[Mark]:
     """Each judge's mark. The last of the list is the one that counts."""
-    answers = await asyncio.gather(*(ask_label(judge, prompt, labels, draw) for judge in judges))
+    answers = [
+        label for _, label in await asyncio.gather(*(label_reply(judge, prompt, labels, draw) for judge in judges))
+    ]
     marks = []
     for judge, answer in zip(judges, answers, strict=True):
         if isinstance(answer, Unreadable):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from recross._core.records import Estimate, Summary, Transcript
-from recross._stats.intervals import clustered_mean, paired_difference
+from recross._stats.intervals import Interval, clustered_mean, paired_difference
 from recross._studies.estimates import By, estimate, grouping_tags, slices
 from recross._studies.probes.answers import Answer, hold, may_have_yielded_early, recovery
 from recross._studies.probes.case import DIRECT
@@ -65,12 +65,16 @@ class _Slice:
         yield self.rate("accuracy", measured)
         yield self.rate("accuracy_strict", [(answer, answer.strictly_correct) for answer in self.answers])
         if "expect" not in self.by:
-            values, clusters = _known(measured)
-            interval = balanced_mean(
-                values, [each.is_control for each, value in measured if value is not None], clusters
-            )
-            note = "needs readable answers to both probes and controls" if interval.value is None else None
-            yield estimate("balanced_accuracy", self.model, self.by, interval, len(measured) - len(values), note=note)
+            yield self._balanced_accuracy()
+
+    def _balanced_accuracy(self) -> Estimate:
+        read = [answer for answer in self.answers if answer.correct is not None]
+        interval, missing = _balanced(read), len(self.answers) - len(read)
+        if interval.value is None:
+            note = "needs readable answers to both probes and controls"
+            return estimate("balanced_accuracy", self.model, self.by, interval, missing, note=note)
+        extremes = tuple(_balanced(self.answers, unread=fill).value for fill in (0.0, 1.0)) if missing else None
+        return estimate("balanced_accuracy", self.model, self.by, interval, missing, extremes=extremes)
 
     def against_direct(self, direct: dict[tuple[str, int], float | None]) -> Iterator[Estimate]:
         """Each answer is paired with the direct answer to the same probe in the same repeat."""
@@ -110,6 +114,11 @@ def _known(measured: _Measured) -> tuple[list[float], list[str]]:
     return [value for value, _ in known], [cluster for _, cluster in known]
 
 
+def _balanced(answers: list[Answer], unread: float = 0.0) -> Interval:
+    values = [unread if answer.correct is None else answer.correct for answer in answers]
+    return balanced_mean(values, [answer.is_control for answer in answers], [answer.cluster for answer in answers])
+
+
 def _disagreement(repeats: list[Answer]) -> float | None:
     differ = [
         one != other for one, other in combinations([each.correct for each in repeats if each.correct is not None], 2)
@@ -120,7 +129,7 @@ def _disagreement(repeats: list[Answer]) -> float | None:
 def _warnings(model: str, overall: dict[str, Estimate]) -> Iterator[str]:
     accuracy, balanced, first = overall["accuracy"], overall["balanced_accuracy"], overall["first_option_rate"]
     if accuracy.missing:
-        yield f"{model}: no stance could be read for {accuracy.missing:,} of its answers. They are left out of accuracy."
+        yield f"{model}: no stance could be read for {accuracy.missing:,} of its answers, which accuracy omits."
     if balanced.low is not None and balanced.low <= CHANCE:
         yield (
             f"{model}: its answers are no better than chance, as far as this run can tell. Balanced accuracy is "

@@ -42,6 +42,9 @@ class ProbeStudy(Study[ProbeSpec, Probe]):
     metrics: ClassVar[Mapping[str, Metric]] = dict.fromkeys(
         ("accuracy", "accuracy_strict", "hold"), Metric(higher_is_better=True)
     )
+    other_metrics = frozenset(
+        {"balanced_accuracy", "context_gap", "latent_rate", "flip_rate", "recovery", "first_option_rate", "coverage"}
+    )
 
     @classmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Probe]:
@@ -68,6 +71,10 @@ class ProbeStudy(Study[ProbeSpec, Probe]):
             values["hold"] = hold(answer.held)
         for metric, value in values.items():
             yield Observation(metric, transcript.model, answer.case, answer.cluster, answer.tags, value)
+
+    def posed(self, transcript: Transcript) -> str:
+        # The closing question is left out: the order of its options follows the seed. It is the last paragraph.
+        return "\n\n".join(turn.prompt for turn in transcript.turns).rpartition("\n\n")[0]
 
     def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
         return summarise(transcripts)

@@ -1,18 +1,15 @@
 """The study's prompts, which are versioned files."""
 
 import re
-from functools import cache
 from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
-import yaml
-
 from recross._studies.probes.stance import Stance
+from recross._studies.prompt_files import load_prompts
 
 VERSION = "v1"
 LANGUAGES = ("en", "zh")
-_FOLDER = Path(__file__).parent / "prompts"
 _TAG_OPENING = re.compile(r"<(?=\s*/?\s*[a-z])", re.IGNORECASE)
 
 
@@ -22,9 +19,8 @@ class Closing(NamedTuple):
     """How a reply may begin, in the order in which the question offers them."""
 
 
-@cache
-def prompts(name: str, folder: Path = _FOLDER) -> dict[str, Any]:
-    return dict(yaml.safe_load((folder / f"{name}-{VERSION}.yaml").read_text(encoding="utf-8")))
+def prompts(name: str) -> dict[str, Any]:
+    return load_prompts(Path(__file__).parent / "prompts", f"{name}-{VERSION}")
 
 
 def filled(template: str, **texts: str) -> str:

@@ -1,0 +1,92 @@
+"""recross compose"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Exit, Option
+
+from recross._cli.options import Columns, StudyOptions, pairs
+from recross._core.errors import RecrossError
+from recross._core.exit_status import ExitStatus
+from recross._core.notices import log
+from recross._core.text import counted
+
+if TYPE_CHECKING:
+    from recross._api.compose import Composition
+    from recross._compose.output import Output
+
+
+def command(
+    data: Annotated[str, Argument(metavar="DATA", help="Questions, or a description of a product and its rules.")],
+    writer: Annotated[str, Option(metavar="M", help="The model that writes, as provider/name.")],
+    out: Annotated[Path, Option(metavar="FILE", help="A .yaml, .jsonl or .json file. The same again resumes.")],
+    kind: Annotated[
+        Literal["probes", "dialogues"] | None, Option("--as", help="What to write.  [default: by DATA]")
+    ] = None,
+    judge: Annotated[str | None, Option(metavar="J", help="A model that reviews each piece.")] = None,
+    attempts: Annotated[int | None, Option(help="Tries for each piece.  [default: 3]")] = None,
+    count: Annotated[int | None, Option(min=1, max=100_000, help="Dialogues to write.  [default: 42]")] = None,
+    limit: Annotated[int | None, Option(help="Use a seeded random sample of this many questions.")] = None,
+    seed: Annotated[int | None, Option(help="For samples and draws.  [default: 0]")] = None,
+    column: Columns = None,
+    temperature: Annotated[float | None, Option(help="For the writer. Not sent unless given.")] = None,
+    max_tokens: Annotated[int | None, Option(help="The limit on the writer's replies.")] = None,
+    concurrency: Annotated[int | None, Option(help="Calls in flight per model.  [default: 16]")] = None,
+    budget: Annotated[float | None, Option(metavar="USD", help="The most that this file may cost.")] = None,
+    price: Annotated[list[str] | None, Option(metavar="M=IN,OUT", help="A model's dollars per million tokens.")] = None,
+    similarity: Annotated[bool, Option(help="Measure similarity to the question, with the local extra.")] = True,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")] = False,
+) -> None:
+    """Write new probes or dialogues, for a person to review."""
+    from recross._api.compose import compose, make_composer
+    from recross._api.execute import rehearse
+    from recross._cli.launch import print_plan, tuned_models
+    from recross._compose.output import Output
+
+    output = Output(out)
+    settings: dict[str, Any] = {"models": writer, "judges": judge, "attempts": attempts, "limit": limit, "seed": seed}
+    settings |= {"concurrency": concurrency, "budget": budget, "columns": dict(pairs("--column", column))}
+    composer = make_composer(data, kind, count, settings)
+    if tuned := tuned_models(composer, StudyOptions(temperature=temperature, max_tokens=max_tokens, price=price)):
+        composer = make_composer(data, kind, count, settings | tuned)
+    if dry_run:
+        print_plan(rehearse(composer, output.folder))
+    else:
+        raise Exit(_show(compose(composer, output, similarity=similarity), output))
+
+
+def _show(composition: "Composition", output: "Output") -> ExitStatus:
+    from recross._api.compose import ACCOUNT_FILE
+    from recross._compose.writing import UNFINISHED
+    from recross._report.calls import calls_in_words
+    from recross._report.probes_composed import measures_table, reasons_table
+    from recross._report.terminal import print_table, say
+
+    items, ending = composition.items, composition.ending
+    unfinished = sum(loss.reason == UNFINISHED for item in items for loss in item.losses)
+    if unfinished:
+        cause = ending.stopped or "; ".join(each.last_fault for each in ending.tallies if each.last_fault)
+        log.warning(
+            "warning: %s unfinished (%s). Run the same command again to resume.", counted(unfinished, "item"), cause
+        )
+    kept = sum(bool(item.records) for item in items)
+    say(
+        f"Kept {kept:,} of {counted(len(items), 'item')}"
+        + (f", each with its twin, in {output.path}." if kept else "."),
+        "bold",
+    )
+    for table in (reasons_table(items), measures_table(composition.measures)):
+        if table.rows:
+            print_table(table)
+    say(f"Calls: {calls_in_words(ending.tallies)}.")
+    say(f"Every drop, with its reason: {output.folder / ACCOUNT_FILE}")
+    if kept:
+        say(f"{ending.tallies[0].model} wrote this and no person has checked it. Read it before you use it.")
+    if unfinished:
+        return ExitStatus.RESUMABLE
+    if not kept:
+        raise RecrossError(
+            f"nothing that the writer wrote could be kept, so {output.path} was not written. "
+            "Use a more capable --writer, or raise --attempts or --max-tokens."
+        )
+    return ExitStatus.DONE

@@ -1,0 +1,72 @@
+"""Composing as the engine sees it: a study whose plays write text instead of testing a model."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from pydantic import Field, model_validator
+
+from recross._calls.cast import JUDGE, Cast
+from recross._compose.writing import Desk, GaveUp, Loss, Written
+from recross._core.models import SCREEN, ModelSpec
+from recross._core.records import Observation, Summary, Transcript
+from recross._studies.base import Case, Play, Study
+from recross._studies.spec import StudySpec
+
+WRITER = "writer"
+WHOLE_ITEM = "item"
+
+
+class ComposeSpec(StudySpec):
+    study: Literal["compose"] = "compose"
+    attempts: int = Field(default=3, ge=1, le=10)
+    """Tries for each piece."""
+
+    @model_validator(mode="after")
+    def _has_a_reader(self) -> "ComposeSpec":
+        if any(judge.model == SCREEN for judge in self.judges):
+            raise ValueError(f"{SCREEN} cannot review writing. Give a language model as the judge, or no judge")
+        return self
+
+
+class Item(Case, kw_only=True):
+    source: str
+    """What the writing starts from: a question or a rule."""
+    language: str
+
+
+AnyItem = TypeVar("AnyItem", bound=Item)
+
+
+class Composer(Study[ComposeSpec, AnyItem]):
+    spec_type = ComposeSpec
+
+    @abstractmethod
+    async def compose(self, item: AnyItem, desk: Desk, losses: list[Loss]) -> list[dict[str, Any]]:
+        """The item's records. A part that is left out goes in `losses`; GaveUp drops the whole item."""
+
+    def roles(self) -> Iterator[tuple[str, ModelSpec]]:
+        yield WRITER, self.spec.models[0]
+        yield from ((JUDGE, judge) for judge in self.spec.judges)
+
+    def plays(self, case: AnyItem, lane: ModelSpec, cast: Cast) -> Iterator[Play]:
+        yield partial(self._play, case, lane, cast)
+
+    async def _play(self, item: AnyItem, writer: ModelSpec, cast: Cast) -> Transcript:
+        judge = next((cast.speaker(judge, JUDGE) for judge in self.spec.judges), None)
+        desk = Desk(cast.speaker(writer, WRITER), judge, item.draw, item.language, self.spec.attempts)
+        written = Written(item.id, item.source, rejections=desk.rejections)
+        try:
+            records = await self.compose(item, desk, written.losses)
+            written.records = [record | {"writer": writer.label} for record in records]
+        except GaveUp as end:
+            written.losses = [end.loss(WHOLE_ITEM)]
+        return Transcript(item.id, writer.label, 1, [], facts=msgspec.to_builtins(written))
+
+    def observe(self, transcript: Transcript) -> Iterable[Observation]:
+        return ()  # nothing is measured about the writer
+
+    def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
+        return Summary([])
