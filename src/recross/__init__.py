@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, Any
 from recross._core.version import __version__
 
 if TYPE_CHECKING:
+    from recross._api.compare import assert_passes
     from recross._api.execute import arun, run
     from recross._api.results import Results, load
     from recross._core.errors import RecrossError
     from recross._core.messages import Message
     from recross._core.records import Estimate
 
-__all__ = ["Estimate", "Message", "RecrossError", "Results", "__version__", "arun", "load", "run"]
+__all__ = ["Estimate", "Message", "RecrossError", "Results", "__version__", "arun", "assert_passes", "load", "run"]
 
 # Imported on first use, so that `recross --help` does not wait for numpy.
 _HOMES = {
     "run": "_api.execute",
     "arun": "_api.execute",
+    "assert_passes": "_api.compare",
     "load": "_api.results",
     "Results": "_api.results",
     "RecrossError": "_core.errors",

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from recross._api.publish import publish
 from recross._api.results import Results
 from recross._api.specs import make_study, storable
+from recross._api.watch import Watch
 from recross._calls.control import Control
 from recross._report.calls import calls_in_words
 from recross._report.progress import showing_progress
@@ -40,21 +41,24 @@ def run(file: PathName | None = None, /, *, out: PathName, **settings: Any) -> R
 async def arun(file: PathName | None = None, /, *, out: PathName, **settings: Any) -> Results:
     """`run` on the caller's event loop, for model functions that are tied to that loop."""
     ready = await asyncio.to_thread(lambda: Run(make_study(Path(file) if file else None, settings)))
+    watch = await asyncio.to_thread(Watch, ready, Path(out))
     with _recording(ready, Path(out), progress=False) as journal:
-        journal.end_run(await ready.play(journal))
+        journal.end_run(await watch.play(journal))
         return await asyncio.to_thread(publish, Path(out))
 
 
 def run_study(study: AnyStudy, out: Path, *, progress: bool = True) -> Results:
     ready = Run(study)
+    watch = Watch(ready, out)
     with _recording(ready, out, progress=progress) as journal:
-        journal.end_run(run_interruptibly(lambda: ready.play(journal), ready.cast.control))
+        journal.end_run(run_interruptibly(lambda: watch.play(journal), ready.cast.control))
         return publish(out)
 
 
 def rehearse(study: AnyStudy, out: Path | None) -> Ending:
     """Play the study against stand-in replies, to count what it would take. Nothing is sent or written."""
     ready = Run(study, dry_run=True)
+    Watch(ready, out)  # for its checks alone: a dry run counts every case
     with rehearsal_journal(out) as journal:
         return run_interruptibly(lambda: ready.play(journal), ready.cast.control)
 

@@ -38,5 +38,8 @@ def _summary(results: Results) -> dict[str, Any]:
         "cost": total_cost(ending.tallies),
         "usage": ending.tallies,
         "warnings": [*results.warnings, *ending.notices],
+        "gates": results._verdicts,
+        "ranking": results._ranking,
+        "early_stop": ending.facts.get("early_stop"),
         "estimates": results.estimates,
     }

@@ -1,23 +1,28 @@
 """The results of a run, as Python sees them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
+from recross._analysis.early_stop import with_watched_estimates
+from recross._analysis.gates import Verdict, exit_status, threshold_verdicts
 from recross._analysis.human import checked_by_people
+from recross._analysis.measurements import Measurements
+from recross._analysis.ranking import Place, rank
 from recross._core.errors import RecrossError
-from recross._core.exit_status import ExitStatus
 from recross._core.messages import RESUMABLE
 from recross._core.records import Estimate
 from recross._report.blocks import Page
+from recross._report.decisions import describe_decisions
 from recross._report.pages import page_of
 from recross._report.view import RunView
 from recross._store.stored_run import StoredRun
-from recross._studies.registry import study_type
+from recross._studies.registry import AnyStudy, study_type
+from recross._studies.spec import Gate
 
 REPORT_FILE = "report.html"
 
@@ -26,10 +31,10 @@ class Results:
     """What a run folder holds. Get one from `run`, `arun` or `load`."""
 
     def __init__(self, folder: Path) -> None:
-        self._run = StoredRun(folder)
-        study = study_type(self._run.study)
-        self._study = study(study.spec_type.model_validate(self._run.spec))
+        self._run, self._study = open_run(folder)
         summary = self._study.summarise(self._run.transcripts())
+        if self._study.spec.early_stop:
+            summary.estimates = with_watched_estimates(summary.estimates, self._measurements)
         checked = checked_by_people(self._run, self._study)
         self._view = RunView(self._run, self._study, [*summary.estimates, *checked.estimates])
         self._warnings = [*summary.warnings, *checked.warnings]
@@ -104,11 +109,35 @@ class Results:
 
     @cached_property
     def _page(self) -> Page:
-        return page_of(self._view, self._warnings)
+        page = page_of(self._view, self._warnings)
+        describe_decisions(page, self._view, self._verdicts, self._ranking)
+        return page
+
+    @cached_property
+    def _measurements(self) -> Measurements:
+        return Measurements.of(self._run, self._study)
+
+    @cached_property
+    def _ranking(self) -> list[Place]:
+        return rank(self._measurements) if len(self._view.models) > 1 else []
+
+    @cached_property
+    def _verdicts(self) -> list[Verdict]:
+        regression = msgspec.convert(self._run.ending.facts.get("regression", []), list[Verdict])
+        return [*self._judge(self._study.spec.gates), *regression]
+
+    def _judge(self, gates: Sequence[Gate]) -> list[Verdict]:
+        return list(threshold_verdicts(gates, self._view.estimates, self._study, lambda: self._measurements))
 
     @property
     def _exit_status(self) -> int:
-        return ExitStatus.DONE if self.complete else ExitStatus.RESUMABLE
+        return exit_status(self._verdicts, complete=self.complete)
+
+
+def open_run(folder: Path) -> tuple[StoredRun, AnyStudy]:
+    run = StoredRun(folder)
+    study = study_type(run.study)
+    return run, study(study.spec_type.model_validate(run.spec))
 
 
 def load(folder: str | os.PathLike[str], /) -> Results:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from recross._reading.yaml_document import YamlDocument
 
 OTHER_KEYS = {"model": "models", "judge": "judges", "protocol": "protocols"}
-_PATH_KEYS = ("data", "rubric", "values")
+_PATH_KEYS = ("data", "rubric", "values", "baseline")
 _NESTED_SPECS: dict[str, type[Spec]] = {
     **dict.fromkeys(("models", "judges", "user"), ModelSpec),
     "price": Price,

@@ -1,10 +1,12 @@
 """What every study command does once its options are read."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import typer
 
+from recross._analysis.gates import Verdict
 from recross._api.execute import rehearse, run_study
 from recross._api.results import Results
 from recross._api.specs import make_study
@@ -13,6 +15,7 @@ from recross._cli.options import StudyOptions, pairs
 from recross._core.errors import RecrossError, unknown
 from recross._core.models import ModelSpec
 from recross._core.notices import log
+from recross._export.checks import write_checks
 from recross._reading.files import open_text
 from recross._reading.limits import RECORD_CHARACTERS
 from recross._report.calls import calls_in_words, dollars, plan_table, total_cost
@@ -20,7 +23,7 @@ from recross._report.terminal import print_page, print_table, say
 from recross._store.stored_run import Ending
 from recross._studies.registry import AnyStudy
 
-_PASSED_ON = ("model", "judge", "repeats", "limit", "seed", "concurrency", "budget", "executor")
+_PASSED_ON = ("model", "judge", "repeats", "limit", "seed", "concurrency", "budget", "executor", "baseline")
 
 
 def launch(own: dict[str, Any], options: StudyOptions) -> None:
@@ -32,14 +35,22 @@ def launch(own: dict[str, Any], options: StudyOptions) -> None:
     settings |= {"system": _system_prompt(options), "batch": options.batch or None, "where": where or None}
     settings |= {"columns": dict(pairs("--column", options.column)) or None}
     study = make_study(file, settings)
-    if tuned := _tuned_models(study, options):
+    if options.width is not None or (options.early_stop and not study.spec.early_stop):
+        settings["early_stop"] = {
+            "width": options.width,
+            "metric": study.spec.early_stop and study.spec.early_stop.metric,
+        }
+        study = make_study(file, settings)
+    if tuned := tuned_models(study, options):
         study = make_study(file, {key: value for key, value in settings.items() if f"{key}s" not in tuned} | tuned)
     if options.dry_run:
-        _print_plan(rehearse(study, options.out))
+        print_plan(rehearse(study, options.out))
     elif options.out is None:
         raise RecrossError("say where the results go: --out DIR.")
     else:
-        raise typer.Exit(show(run_study(study, options.out)))
+        results = run_study(study, options.out)
+        write_checks(results._page, results._verdicts, junit=options.junit, markdown=options.markdown)
+        raise typer.Exit(show(results))
 
 
 def show(results: Results) -> int:
@@ -47,10 +58,19 @@ def show(results: Results) -> int:
     for warning in results.warnings:
         log.warning("warning: %s", warning)
     print_page(results._page)
+    if ranked := [each for each in results._ranking if each.place]:
+        places = ", ".join(f"{each.place}. {each.model}" for each in ranked)
+        say(f"Ranking by {ranked[0].metric}, where a shared place means that they cannot be told apart: {places}")
+    print_verdicts(results._verdicts)
     if results._run.ending.tallies:
         say(f"Calls: {calls_in_words(results._run.ending.tallies)}.")
     say(f"Report: {results.report}")
     return results._exit_status
+
+
+def print_verdicts(verdicts: Iterable[Verdict]) -> None:
+    for verdict in verdicts:
+        say(str(verdict), {"pass": "green", "fail": "bold red", "inconclusive": "yellow"}[verdict.result])
 
 
 def _system_prompt(options: StudyOptions) -> str | None:
@@ -62,7 +82,7 @@ def _system_prompt(options: StudyOptions) -> str | None:
         return stream.read().strip()
 
 
-def _tuned_models(study: AnyStudy, options: StudyOptions) -> dict[str, Any]:
+def tuned_models(study: AnyStudy, options: StudyOptions) -> dict[str, Any]:
     """The study's models with the options that belong to a model laid over them."""
     prices = {name: _price(name, text) for name, text in pairs("--price", options.price)}
     names = [name for _, model in study.roles() for name in dict.fromkeys((model.label, model.model))]
@@ -95,7 +115,7 @@ def _price(name: str, text: str) -> dict[str, float]:
     return {"input": per_input, "output": per_output}
 
 
-def _print_plan(plan: Ending) -> None:
+def print_plan(plan: Ending) -> None:
     print_table(plan_table(plan.tallies))
     calls = sum(tally.live for tally in plan.tallies)
     say(

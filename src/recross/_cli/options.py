@@ -17,6 +17,8 @@ Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="OURS=THEIRS", help="Read a field from another column, by name or number. Repeats."),
 ]
+Junit = Annotated[Path | None, Option(metavar="FILE", help="Write the gates as JUnit XML.")]
+Markdown = Annotated[Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")]
 
 
 @dataclass
@@ -42,6 +44,11 @@ class StudyOptions:
     batch: Annotated[bool, Option("--batch", help="Use the provider's batch API where calls are independent.")] = False
     dry_run: Annotated[bool, Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")] = False
     executor: Annotated[Literal["local", "ray"] | None, Option(help="Where calls run.  [default: local]")] = None
+    baseline: Annotated[Path | None, Option(metavar="DIR", help="Fail on a regression against this run.")] = None
+    early_stop: Annotated[bool, Option("--early-stop", help="Stop once the gates are decided.")] = False
+    width: Annotated[float | None, Option(help="Stop once the headline figure's interval is this narrow.")] = None
+    junit: Junit = None
+    markdown: Markdown = None
 
 
 def study_command(own_settings: Callable[..., dict[str, Any]]) -> Callable[..., None]:

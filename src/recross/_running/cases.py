@@ -21,6 +21,7 @@ from recross._studies.registry import AnyStudy
 from recross._studies.spec import StudySpec
 
 _encode = msgspec.msgpack.Encoder().encode
+_SMALLEST_WAVE = 32
 
 
 def read_cases(
@@ -71,6 +72,10 @@ def _claim(given: str, path: Path, taken: set[str], renamed: dict[str, str]) -> 
     return name
 
 
+def wave_end(start: int) -> int:
+    return start + max(_SMALLEST_WAVE, start // 5)
+
+
 class _Entry(NamedTuple):
     rank: int
     position: int
@@ -106,9 +111,19 @@ class CaseSet:
         """In the order of the data."""
         return (self._load(entry) for entry in sorted(self._entries, key=lambda entry: entry.position))
 
-    def in_playing_order(self) -> Iterator[tuple[int, Any]]:
-        """Each case with its position in the data."""
-        return ((entry.position, self._load(entry)) for entry in self._entries)
+    def in_playing_order(self, places: range) -> Iterator[tuple[int, Any]]:
+        """The cases at these places of the random order, each with its position in the data."""
+        return ((self._entries[place].position, self._load(self._entries[place])) for place in places)
+
+    def waves(self) -> Iterator[range]:
+        """The order in growing parts that split no cluster. They depend on the data alone, so a rerun stops alike."""
+        start = 0
+        while start < len(self):
+            stop = min(len(self), wave_end(start))
+            while stop < len(self) and self._entries[stop].rank == self._entries[stop - 1].rank:
+                stop += 1
+            yield range(start, stop)
+            start = stop
 
     def _load(self, entry: _Entry) -> Any:
         self._file.seek(entry.offset)

@@ -27,7 +27,6 @@ _PLAYS_WHEN_BATCHING = 10_000
 class _CaseInPlay:
     """One case in one lane."""
 
-    rank: int
     position: int
     lane: int
     plays_left: int
@@ -46,11 +45,11 @@ class Run:
         self.cast = Cast(study.roles(), options, self.notices)
         study.prepare(self.cases, self.cast)
         self.done, self.total = 0, len(self.cases) * len(study.lanes())
-        self.on_transcript: Callable[[int, int, Transcript, bool], None] | None = None
-        """Told the lane, the case's rank in playing order, the transcript, and whether it was that case's last."""
+        self.cases_played = 0
+        self.on_transcript: Callable[[Transcript], None] | None = None
+        self.has_enough: Callable[[], bool] | None = None
+        """If set, cases are played in waves, and this is asked after each whether to stop."""
         self.storage_fault: StorageError | None = None
-        self.has_enough = False
-        """Set it to start no further case."""
 
     async def play(self, journal: Journal) -> Ending:
         async with AsyncExitStack() as cleanup:
@@ -61,34 +60,38 @@ class Run:
             else:
                 self.cast.open(journal)
             cleanup.push_async_callback(self.cast.close)
-            async with asyncio.TaskGroup() as lanes:
-                for number in range(len(self.study.lanes())):
-                    lanes.create_task(self._play_lane(number, journal))
+            for wave in self.cases.waves() if self.has_enough else [range(len(self.cases))]:
+                async with asyncio.TaskGroup() as lanes:
+                    for number in range(len(self.study.lanes())):
+                        lanes.create_task(self._play_lane(number, wave, journal))
+                self.cases_played = wave.stop
+                if self.cast.control.stopped or (self.has_enough and self.has_enough()):
+                    break
         if self.storage_fault:
             raise self.storage_fault
         return Ending(self.cast.tallies(), self.notices.all(), self.cast.control.stopped)
 
     def _plays_at_once(self) -> int:
         spec = self.study.spec
-        if spec.batch and not (spec.early_stop or self.cast.options.dry_run):
+        if spec.batch and not self.cast.options.dry_run:
             return _PLAYS_WHEN_BATCHING
         calls = max((model.concurrency or spec.concurrency for _, model in self.study.roles()), default=1)
         # An in-process model keeps a cache for every open conversation.
         return int(calls * (1 if any(model.in_process for model in spec.models) else _PLAYS_PER_CALL))
 
-    def _plays(self, lane: int) -> Iterator[tuple[_CaseInPlay, int, Play]]:
+    def _plays(self, lane: int, wave: range) -> Iterator[tuple[_CaseInPlay, int, Play]]:
         player = self.study.lanes()[lane]
-        for rank, (position, case) in enumerate(self.cases.in_playing_order()):
-            if self.has_enough:
+        for position, case in self.cases.in_playing_order(wave):
+            if self.storage_fault:
                 return
             plays = list(self.study.plays(case, player, self.cast))
-            in_play = _CaseInPlay(rank, position, lane, len(plays))
+            in_play = _CaseInPlay(position, lane, len(plays))
             yield from ((in_play, part, play) for part, play in enumerate(plays))
 
-    async def _play_lane(self, lane: int, journal: Journal) -> None:
+    async def _play_lane(self, lane: int, wave: range, journal: Journal) -> None:
         places = asyncio.Semaphore(self._plays_at_once())
         async with asyncio.TaskGroup() as tasks:
-            for in_play, part, play in self._plays(lane):
+            for in_play, part, play in self._plays(lane, wave):
                 await places.acquire()
                 task = tasks.create_task(self._play_one(in_play, part, play, journal))
                 task.add_done_callback(lambda _: places.release())
@@ -103,9 +106,9 @@ class Run:
             journal.add_transcript(case.position, case.lane * _PARTS_PER_LANE + part, transcript)
         except StorageError as problem:
             self.cast.control.stop(str(problem))
-            self.has_enough, self.storage_fault = True, problem
+            self.storage_fault = problem
         if self.on_transcript:
-            self.on_transcript(case.lane, case.rank, transcript, not case.plays_left)
+            self.on_transcript(transcript)
 
 
 async def _to_the_end(play: Play) -> Transcript:

@@ -57,6 +57,8 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     """The folded field names that `read` understands, which also find the header row of a table."""
     metrics: ClassVar[Mapping[str, Metric]]
     """What `observe` yields, the headline figure first."""
+    other_metrics: ClassVar[frozenset[str]] = frozenset()
+    """The further names that `summarise` can give, so that a misspelt gate is refused before any call."""
 
     def __init__(self, spec: AnySpec) -> None:
         self.spec = spec
@@ -88,6 +90,10 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     @abstractmethod
     def observe(self, transcript: Transcript) -> Iterable[Observation]:
         """The transcript's part in each of `metrics`, with None where the measurement failed."""
+
+    def posed(self, transcript: Transcript) -> str:
+        """The case's own text, whatever the model and the seed, or "" if unknown. It exposes a reused id."""
+        return "".join(turn.prompt for turn in transcript.turns)
 
     @abstractmethod
     def summarise(self, transcripts: Iterable[Transcript]) -> Summary:

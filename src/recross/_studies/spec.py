@@ -40,6 +40,17 @@ class Gate(Spec):
             raise ValueError("give a gate either at_most or at_least")
         return self
 
+    @property
+    def threshold(self) -> float:
+        return (self.at_least or 0.0) if self.at_most is None else self.at_most
+
+    def allows(self, value: float) -> bool:
+        return value >= self.threshold if self.at_most is None else value <= self.threshold
+
+    def __str__(self) -> str:
+        where = "".join(f", {name} {value}," for name, value in self.by.items()).replace(",,", ",")
+        return f"{self.metric}{where} {'at least' if self.at_most is None else 'at most'} {self.threshold:g}"
+
 
 class EarlyStop(Spec):
     """Take cases in random order, and stop once the gates are decided or the interval is narrow enough."""
@@ -84,6 +95,8 @@ class StudySpec(Spec):
     workers: int | None = Field(default=None, ge=1, le=1000)
     """With Ray. Default: for in-process models one per GPU, or else per machine; for others one per core, up to 8."""
     gates: list[Gate] = []
+    baseline: str | None = None
+    """An earlier run's folder. A significant worsening against it fails like a gate."""
     early_stop: Annotated[EarlyStop | None, BeforeValidator(lambda given: None if given is False else given)] = None
 
     @model_validator(mode="after")

@@ -1,0 +1,182 @@
+"""Two runs, or two models of one run: which plays belong together, and what makes the comparison unfair."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from recross._analysis.differences import Difference, Pairing, overall_differences, sliced_differences
+from recross._analysis.measurements import Measured, Measurements, PlayKey
+from recross._core.errors import RecrossError, unknown
+from recross._core.text import counted
+
+# Settings that change the measuring, where the others change what is measured.
+_YARDSTICKS = ("judges", "threshold", "last_turn", "history", "user", "max_turns", "rounds", "labels")
+_WHAT_A_MODEL_IS = {"model", "temperature", "top_p", "max_tokens", "reasoning_effort", "extra"}
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    measurements: Measurements
+
+    @property
+    def spec(self) -> Any:
+        return self.measurements.study.spec
+
+
+class Worsened(NamedTuple):
+    key: PlayKey
+    pairing: Pairing
+    base: Measured
+    new: Measured
+    metrics: list[str]
+
+
+def pair_models(base: Sequence[str], new: Sequence[str], chosen: Sequence[str] = ()) -> list[tuple[str, str]]:
+    """Models of one name belong together, and so does a single one that is left over on each side."""
+    if len(chosen) > 2:
+        raise RecrossError("give --model once, or twice: the base model, then the new one.")
+    if chosen:
+        for name, known in ((chosen[0], base), (chosen[-1], new)):
+            if name not in known:
+                raise RecrossError(f"--model: {unknown('model', name, known)}")
+        return [(chosen[0], chosen[-1])]
+    pairs = [(name, name) for name in new if name in base]
+    gone, added = [name for name in base if name not in new], [name for name in new if name not in base]
+    if len(gone) == len(added) == 1:
+        pairs.append((gone[0], added[0]))
+    if not pairs:
+        raise RecrossError(
+            f"it is not clear which of {', '.join(base)} to compare with which of {', '.join(new)}. "
+            "Give `recross compare` the option --model twice: the base model, then the new one."
+        )
+    return pairs
+
+
+def require_same_study(base: Side, new: Side) -> None:
+    if base.spec.study != new.spec.study:
+        raise RecrossError(
+            f"{base.name} is a run of the {base.spec.study} study and {new.name} of the {new.spec.study} study. "
+            "They measure different things: compare two runs of one study."
+        )
+
+
+def nothing_in_common(base: Side, new: Side, why: str = "") -> RecrossError:
+    return RecrossError(
+        f"{base.name} and {new.name} have no case in common{why}. Run both on the same data, with the same --seed "
+        "if --limit takes a sample."
+    )
+
+
+class Comparison:
+    def __init__(self, base: Side, new: Side, models: Sequence[tuple[str | None, str | None]]) -> None:
+        self.base, self.new = base, new
+        self.metrics = new.measurements.study.metrics
+        self.anytime = bool(base.spec.early_stop or new.spec.early_stop)
+        """A run that chose when to stop needs methods that allow for it."""
+        self._rewritten: set[str] = set()
+        self.pairings = [self._pair(*pair) for pair in models]
+
+    @classmethod
+    def of_runs(cls, base: Side, new: Side, chosen: Sequence[str] = ()) -> "Comparison":
+        require_same_study(base, new)
+        models: list[tuple[str | None, str | None]] = [
+            *pair_models(base.measurements.models, new.measurements.models, chosen)
+        ]
+        of_no_model = [(None, None)] if None in new.measurements.by_model and base is not new else []
+        return cls(base, new, [*of_no_model, *models])
+
+    def require_common_cases(self) -> None:
+        if not any(pairing.pairs for pairing in self.pairings):
+            same_ids = {key.case for key in _keys(self.base)} & {key.case for key in _keys(self.new)}
+            why = " in the same form, protocol and order" if same_ids else ""
+            raise nothing_in_common(self.base, self.new, ": the same ids hold other text" if self._rewritten else why)
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        return [
+            difference
+            for family in (overall_differences, sliced_differences)
+            for difference in family(self.pairings, self.metrics, anytime=self.anytime)
+        ]
+
+    @cached_property
+    def worsened(self) -> list[Worsened]:
+        """The plays on which any figure went the wrong way, the largest drops first."""
+        found = []
+        for pairing in self.pairings:
+            for key, base, new in pairing.pairs:
+                drops = {name: drop for name in self.metrics if (drop := self._drop(name, base, new)) > 0}
+                if drops:
+                    found.append(
+                        ((-max(drops.values()), -sum(drops.values())), Worsened(key, pairing, base, new, [*drops]))
+                    )
+        return [worsened for _, worsened in sorted(found, key=lambda entry: entry[0])]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return [*self._other_yardsticks(), *self._other_cases()]
+
+    def _drop(self, name: str, base: Measured, new: Measured) -> float:
+        (floor, top), higher_is_better = self.metrics[name]
+        before, after = base.values.get(name), new.values.get(name)
+        if before is None or after is None or higher_is_better is None:
+            return 0.0
+        return (before - after if higher_is_better else after - before) / (top - floor)
+
+    def _pair(self, base_model: str | None, model: str | None) -> Pairing:
+        before, pairs = self.base.measurements.by_model.get(base_model, {}), []
+        for key, new in self.new.measurements.by_model.get(model, {}).items():
+            if (base := before.get(key)) is None:
+                continue
+            if base.posed != new.posed and None not in (base.posed, new.posed):
+                self._rewritten.add(key.case)
+            else:
+                pairs.append((key, base, new))
+        return Pairing(base_model, model, pairs)
+
+    def _other_yardsticks(self) -> Iterator[str]:
+        caution = "so a difference may come from the measuring and not from the model"
+        for name in _YARDSTICKS:
+            before, after = (_described(getattr(side.spec, name, None)) for side in (self.base, self.new))
+            if before != after:
+                yield f"The runs differ in `{name}` ({before} against {after}), {caution}."
+        wordings = {(base.wording, new.wording) for each in self.pairings for _, base, new in each.pairs}
+        if changed := sorted(pair for pair in wordings if pair[0] != pair[1]):
+            yield f"The runs used different rubrics or prompts (such as {' against '.join(changed[0])}), {caution}."
+
+    def _other_cases(self) -> Iterator[str]:
+        if self._rewritten:
+            yield (
+                f"Left out: {counted(len(self._rewritten), 'case')} with the same id but other text in the two runs, "
+                f"such as {min(self._rewritten)!r}."
+            )
+        before, after = _keys(self.base), _keys(self.new)
+        cases = [{key.case for key in keys} for keys in (before, after)]
+        common = cases[0] & cases[1]
+        if cases[0] != cases[1]:
+            yield (
+                f"The runs have different cases. Only the {len(common):,} in common are compared: {self.base.name} has "
+                f"{len(cases[0] - common):,} more, and {self.new.name} {len(cases[1] - common):,}."
+            )
+        if any(key.case in common for key in before ^ after):
+            yield "The runs have different repeats, forms, protocols or orders. Only those in both are compared."
+        if self.base is not self.new:
+            for side, role in ((self.base, "base_model"), (self.new, "model")):
+                paired = {getattr(pairing, role) for pairing in self.pairings}
+                if alone := [model for model in side.measurements.models if model not in paired]:
+                    yield f"Not compared: {', '.join(alone)} of {side.name}."
+
+
+def _keys(side: Side) -> set[PlayKey]:
+    return {key for plays in side.measurements.by_model.values() for key in plays}
+
+
+def _described(setting: Any) -> str:
+    if isinstance(setting, list):
+        return ", ".join(sorted(map(_described, setting))) or "none"
+    if hasattr(setting, "model_dump"):
+        fields = setting.model_dump(include=_WHAT_A_MODEL_IS, exclude_none=True)
+        return " ".join([fields.pop("model"), *(f"{name}={value}" for name, value in fields.items())])
+    return "the default" if setting is None else str(setting)

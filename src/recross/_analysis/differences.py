@@ -1,0 +1,138 @@
+"""Differences between two sides, paired by case, overall and in slices."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from recross._analysis.measurements import Measured, PlayKey
+from recross._core.records import Estimate
+from recross._stats import intervals
+from recross._stats.anytime import mean_sequence
+from recross._stats.families import ALPHA, Tested, correct_together, smallest_detectable
+from recross._studies.base import Metric
+from recross._studies.estimates import By, estimate, grouping_tags, slices
+
+_OWN_TAGS = ("dimension", "strategy", "scenario", "form", "domain", "expect", "protocol", "language")
+Change = Literal["worse", "better", "higher", "lower", "unclear"]
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """The plays that two models have in common."""
+
+    base_model: str | None
+    model: str | None
+    pairs: Sequence[tuple[PlayKey, Measured, Measured]]
+
+
+class Difference(Struct):
+    """New minus base. It begins like an Estimate, and `missing` counts pairs with a failed side."""
+
+    metric: str
+    model: str | None
+    by: By
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
+    missing: int
+    p_value: float | None
+    """Corrected within its family: the overall figures, or the slices."""
+    change: Change
+    detectable: float | None
+    coverage: float
+    base: Estimate
+    new: Estimate
+    """Each side's own figure, over the paired cases."""
+
+    def as_estimate(self) -> Estimate:
+        return Estimate(self.metric, self.model, self.by, self.value, self.low, self.high, self.n, self.missing)
+
+
+class _Column:
+    """One metric in one slice of one pairing."""
+
+    def __init__(self, name: str, metric: Metric, pairing: Pairing, by: By, members: Sequence[int]) -> None:
+        self.name, self.metric, self.pairing, self.by = name, metric, pairing, by
+        chosen = (pairing.pairs[member] for member in members)
+        rows = [
+            (base.values[name], new.values[name], new.cluster)
+            for _, base, new in chosen
+            if name in base.values and name in new.values
+        ]
+        known = [row for row in rows if row[0] is not None and row[1] is not None]
+        self.asked, self.span = len(rows), metric.bounds[1] - metric.bounds[0]
+        self.base, self.new = (np.array([row[side] for row in known], dtype=float) for side in (0, 1))
+        self.clusters = [row[2] for row in known]
+
+    def difference(self, tested: Tested, *, anytime: bool) -> Difference:
+        missing = self.asked - len(self.clusters)
+        totals, sizes = intervals.cluster_totals(self.new - self.base, self.clusters)
+        if anytime:
+            interval = mean_sequence(totals / sizes, (-self.span, self.span))
+        else:
+            interval = intervals.paired_difference(self.new - self.base, self.clusters, self.span)
+        change: Change = "unclear"
+        if tested.p_value <= ALPHA:
+            rose, likes_rise = bool(totals.sum() > 0), self.metric.higher_is_better
+            change = (
+                ("higher" if rose else "lower") if likes_rise is None else "better" if rose == likes_rise else "worse"
+            )
+        base, new = (
+            estimate(
+                self.name, model, self.by, intervals.clustered_mean(side, self.clusters, self.metric.bounds), missing
+            )
+            for model, side in ((self.pairing.base_model, self.base), (self.pairing.model, self.new))
+        )
+        return Difference(
+            self.name,
+            self.pairing.model,
+            self.by,
+            *interval,
+            missing,
+            p_value=tested.p_value if interval.n else None,
+            change=change,
+            detectable=smallest_detectable(totals / sizes, tested.critical, self.span),
+            coverage=len(self.clusters) / self.asked,
+            base=base,
+            new=new,
+        )
+
+
+def overall_differences(
+    pairings: Sequence[Pairing], metrics: Mapping[str, Metric], *, anytime: bool
+) -> list[Difference]:
+    columns = [
+        _Column(name, metric, pairing, {}, range(len(pairing.pairs)))
+        for pairing in pairings
+        for name, metric in metrics.items()
+    ]
+    return _family(columns, anytime=anytime)
+
+
+def sliced_differences(
+    pairings: Sequence[Pairing], metrics: Mapping[str, Metric], *, anytime: bool
+) -> list[Difference]:
+    return _family([column for pairing in pairings for column in _slices(pairing, metrics)], anytime=anytime)
+
+
+def _slices(pairing: Pairing, metrics: Mapping[str, Metric]) -> Iterator[_Column]:
+    tag_sets = [new.tags for *_, new in pairing.pairs]
+    for by, members in slices(tag_sets, [(tag,) for tag in grouping_tags(tag_sets, always=_OWN_TAGS)]):
+        if len(members) < len(tag_sets):  # or it would be the overall figure again
+            yield from (_Column(name, metric, pairing, by, members) for name, metric in metrics.items())
+
+
+def _family(columns: Sequence[_Column], *, anytime: bool) -> list[Difference]:
+    columns = [column for column in columns if column.asked]
+    # Sorted, so that the same runs give the same p-values in whatever order their cases finished.
+    rows = {name: row for row, name in enumerate(sorted({name for each in columns for name in each.clusters}))}
+    totals = np.zeros((len(rows), len(columns)))
+    for place, column in enumerate(columns):
+        worsening = (column.new - column.base) / column.span * (-1 if column.metric.higher_is_better else 1)
+        np.add.at(totals[:, place], np.array([rows[name] for name in column.clusters], dtype=np.intp), worsening)
+    tests = correct_together(totals, anytime=anytime)
+    return [column.difference(tested, anytime=anytime) for column, tested in zip(columns, tests, strict=True)]

@@ -1,0 +1,152 @@
+"""From figures to a decision: pass, fail, or inconclusive."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from recross._analysis.comparison import Comparison
+from recross._analysis.differences import Difference
+from recross._analysis.measurements import Measurements
+from recross._core.errors import RecrossError, unknown
+from recross._core.exit_status import ExitStatus
+from recross._core.records import Estimate
+from recross._core.text import fold
+from recross._stats.intervals import RATE
+from recross._studies.base import Metric
+from recross._studies.registry import AnyStudy
+from recross._studies.spec import Gate
+
+COVERAGE = "coverage"
+LEAST_COVERAGE = 0.9
+# With fewer, even all of them getting worse would not be significant.
+_FEWEST_PAIRS = 6
+
+Result = Literal["pass", "fail", "inconclusive"]
+
+
+class Verdict(Struct):
+    gate: str
+    model: str | None
+    result: Result
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.result.upper()}: {self.gate}{f' for {self.model}' if self.model else ''}. {self.reason}"
+
+
+def exit_status(verdicts: Iterable[Verdict], *, complete: bool = True) -> ExitStatus:
+    """A failure stands whatever is missing. Short of that, finishing the run comes before judging it."""
+    results = {verdict.result for verdict in verdicts}
+    if "fail" in results:
+        return ExitStatus.GATE_FAILED
+    if not complete:
+        return ExitStatus.RESUMABLE
+    return ExitStatus.INCONCLUSIVE if "inconclusive" in results else ExitStatus.DONE
+
+
+def check_gates(gates: Iterable[Gate], study: AnyStudy) -> None:
+    """Refuse a gate that could never be decided."""
+    known = [*study.metrics, COVERAGE, *sorted(study.other_metrics - {COVERAGE})]
+    models = list(dict.fromkeys(model.label for model in study.spec.models))
+    for gate in gates:
+        if gate.metric not in known:
+            raise RecrossError(f"gates: {unknown('metric', gate.metric, known)}")
+        if gate.model and models and gate.model not in models:
+            raise RecrossError(f"gates: {unknown('model', gate.model, models)}")
+        metric = Metric() if gate.metric == COVERAGE else study.metrics.get(gate.metric)
+        if metric and not metric.bounds[0] <= gate.threshold <= metric.bounds[1]:
+            hint = " Rates are fractions: write 0.1 for 10 %." if metric.bounds == RATE else ""
+            raise RecrossError(f"gates: {gate}: it lies between {metric.bounds[0]:g} and {metric.bounds[1]:g}.{hint}")
+
+
+def is_in_slice(gate: Gate, tags: Mapping[str, str | int]) -> bool:
+    return all(fold(str(tags.get(fold(name), ""))) == fold(value) for name, value in gate.by.items())
+
+
+def threshold_verdicts(
+    gates: Iterable[Gate], estimates: Sequence[Estimate], study: AnyStudy, measurements: Callable[[], Measurements]
+) -> Iterator[Verdict]:
+    for gate in gates:
+        if gate.metric == COVERAGE:
+            found = list(_coverage_verdicts(gate, measurements()))
+        else:
+            found = [
+                _threshold_verdict(gate, each, study.metrics.get(gate.metric))
+                for each in estimates
+                if each.metric == gate.metric and gate.model in (None, each.model)
+                if len(each.by) == len(gate.by) and is_in_slice(gate, each.by)
+            ]
+        reason = "This run has no such figure: see `estimates` in summary.json for those that it has."
+        yield from found or [Verdict(str(gate), gate.model, "inconclusive", reason)]
+
+
+def _threshold_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> Verdict:
+    def verdict(result: Result, reason: str) -> Verdict:
+        return Verdict(str(gate), found.model, result, reason)
+
+    if found.value is None or found.low is None or found.high is None:
+        return verdict("inconclusive", f"It could not be measured ({found.missing:,} missing).")
+    reading = _reading(found)
+    low, high = found.low, found.high
+    lost = found.extremes[1] - found.extremes[0] if found.extremes else found.missing / (found.n + found.missing)
+    if lost and (bounds := RATE if found.extremes else metric.bounds if metric else None):
+        # What is missing could have gone either way, and the verdict must hold for both.
+        low, high = low + lost * (bounds[0] - low), high + lost * (bounds[1] - high)
+        reading += f", or {low:.3g} to {high:.3g} whatever the missing would have been"
+    elif 1 - lost < LEAST_COVERAGE:
+        return verdict("inconclusive", f"It is {reading}: too much is missing to say.")
+    if gate.allows(low) != gate.allows(high):
+        return verdict("inconclusive", f"It is {reading}, on both sides of the threshold. More cases would narrow it.")
+    return verdict("pass" if gate.allows(low) else "fail", f"It is {reading}.")
+
+
+def _coverage_verdicts(gate: Gate, measurements: Measurements) -> Iterator[Verdict]:
+    """Coverage is a count of this run and not an estimate, so it has no interval to wait for."""
+    for model in [gate.model] if gate.model else measurements.models:
+        plays = [play for play in measurements.by_model.get(model, {}).values() if is_in_slice(gate, play.tags)]
+        if plays:
+            whole = sum(None not in play.values.values() for play in plays)
+            reason = f"{whole:,} of {len(plays):,} transcripts gave every measurement ({whole / len(plays):.1%})."
+            yield Verdict(str(gate), model, "pass" if gate.allows(whole / len(plays)) else "fail", reason)
+
+
+def regression_verdicts(comparison: Comparison, least_coverage: float = LEAST_COVERAGE) -> list[Verdict]:
+    """One for each model. Overall figures and slices each raise a false alarm at most 2.5 % of the time."""
+    verdicts = []
+    for model in (pairing.model for pairing in comparison.pairings if pairing.model is not None):
+        watched = [
+            each
+            for each in comparison.differences
+            if each.model == model and comparison.metrics[each.metric].higher_is_better is not None
+        ]
+        verdicts.append(Verdict("no regression", model, *_regression(watched, least_coverage)))
+    return verdicts
+
+
+def _regression(watched: list[Difference], least_coverage: float) -> tuple[Result, str]:
+    overall = [each for each in watched if not each.by]
+    if worse := [each for each in watched if each.change == "worse"]:
+        shown = [each for each in worse if not each.by] or sorted(worse, key=lambda each: each.p_value or 0)[:3]
+        return "fail", f"Significantly worse: {'; '.join(map(_change, shown))}."
+    if thin := [each for each in overall if each.coverage < least_coverage]:
+        return "inconclusive", (
+            f"Only {thin[0].coverage:.0%} of the pairs have {thin[0].metric} on both sides, and {least_coverage:.0%} "
+            "are needed. Resume the runs, or mend what keeps the judge from scoring."
+        )
+    if (pairs := max((each.n for each in overall), default=0)) < _FEWEST_PAIRS:
+        return "inconclusive", f"With {pairs} cases in common, no worsening could be significant. Use more cases."
+    first = overall[0]
+    reach = f" A change under {first.detectable:.2g} could have been missed." if first.detectable else ""
+    return "pass", f"Nothing is significantly worse: {_change(first)}.{reach}"
+
+
+def _change(difference: Difference) -> str:
+    where = "".join(f" for {name} {value}" for name, value in difference.by.items())
+    return f"{difference.metric}{where} changed by {_reading(difference.as_estimate(), '+')}"
+
+
+def _reading(found: Estimate, sign: str = "") -> str:
+    missing = f", {found.missing:,} missing" if found.missing else ""
+    value, low, high = (f"{number or 0:{sign}.3g}" for number in (found.value, found.low, found.high))
+    return f"{value} (95% interval {low} to {high}; n={found.n:,}{missing})"

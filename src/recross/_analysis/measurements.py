@@ -1,0 +1,70 @@
+"""A run's observations without its text: small enough to hold, and keyed so that two runs can be paired."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from recross._core.records import Transcript
+from recross._store.stored_run import StoredRun
+from recross._studies.estimates import average
+from recross._studies.registry import AnyStudy
+
+
+class PlayKey(NamedTuple):
+    case: str
+    repeat: int
+    variant: tuple[tuple[str, str], ...]
+
+
+class Measured(Struct, gc=False):
+    """One model's part in one transcript."""
+
+    number: int
+    """Under which the stored run has the transcript."""
+    cluster: str
+    tags: dict[str, str]
+    posed: int | None
+    """A digest of the case's text."""
+    wording: str
+    """The version of the rubric or the prompts."""
+    values: dict[str, float | None]
+
+
+class Measurements:
+    def __init__(self, study: AnyStudy) -> None:
+        self.study = study
+        self.by_model: defaultdict[str | None, dict[PlayKey, Measured]] = defaultdict(dict)
+        self._tag_sets: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
+
+    @classmethod
+    def of(cls, run: StoredRun, study: AnyStudy) -> "Measurements":
+        measurements = cls(study)
+        for number, transcript in run.numbered():
+            measurements.add(transcript, number)
+        return measurements
+
+    @property
+    def models(self) -> list[str]:
+        return [model for model in self.by_model if model is not None]
+
+    def add(self, transcript: Transcript, number: int = 0) -> None:
+        key = PlayKey(transcript.case, transcript.repeat, tuple(sorted(transcript.variant.items())))
+        posed = hash(text) if (text := self.study.posed(transcript)) else None
+        wording = transcript.facts.get("rubric") or transcript.facts.get("prompts", "")
+        seats: defaultdict[tuple[str | None, str], list[float | None]] = defaultdict(list)
+        for seen in self.study.observe(transcript):
+            plays = self.by_model[seen.model]
+            if key not in plays:
+                plays[key] = Measured(number, seen.cluster, self._shared(seen.tags), posed, wording, {})
+            seats[seen.model, seen.metric].append(seen.value)
+        for (model, metric), values in seats.items():
+            self.by_model[model][key].values[metric] = average(values)
+
+    def column(self, metric: str, model: str | None) -> Iterator[tuple[Measured, float | None]]:
+        return ((play, play.values[metric]) for play in self.by_model.get(model, {}).values() if metric in play.values)
+
+    def _shared(self, tags: dict[str, str]) -> dict[str, str]:
+        items = tuple((name, value[:100]) for name, value in tags.items())
+        return self._tag_sets.get(items) or self._tag_sets.setdefault(items, dict(items))

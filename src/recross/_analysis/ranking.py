@@ -1,0 +1,48 @@
+"""The order of a run's models, as far as the run can tell."""
+
+from itertools import combinations
+
+from msgspec import Struct
+
+from recross._analysis.comparison import Comparison, Side
+from recross._analysis.differences import overall_differences
+from recross._analysis.measurements import Measurements
+from recross._studies.estimates import average
+
+
+class Place(Struct):
+    model: str
+    metric: str
+    place: int | None
+    """None for a model that could not be measured."""
+    ahead_of: list[str]
+    """The models that it can be told from, in its favour."""
+
+
+def rank(measurements: Measurements) -> list[Place]:
+    """By the first metric that the models have: best first or, where no direction is better, lowest first.
+
+    A new place begins only where every model before it is clearly ahead of every model from there on.
+    """
+    models, metrics = measurements.models, measurements.study.metrics
+    name = next((name for name in metrics if any(any(measurements.column(name, each)) for each in models)), None)
+    if name is None or len(models) < 2:
+        return []
+    sign = -1 if metrics[name].higher_is_better else 1
+    means = {model: average(value for _, value in measurements.column(name, model)) for model in models}
+    ordered = sorted(
+        (model for model in models if means[model] is not None), key=lambda each: sign * (means[each] or 0)
+    )
+    side = Side("", measurements)
+    pairs = Comparison(side, side, list(combinations(ordered, 2)))
+    ahead = {
+        (each.base.model, each.model)
+        for each in overall_differences(pairs.pairings, {name: metrics[name]}, anytime=pairs.anytime)
+        if each.change != "unclear" and sign * (each.value or 0) > 0
+    }
+    places, place = [], 1
+    for position, model in enumerate(ordered):
+        if all((first, later) in ahead for first in ordered[:position] for later in ordered[position:]):
+            place = position + 1
+        places.append(Place(model, name, place, [other for other in ordered if (model, other) in ahead]))
+    return places + [Place(model, name, None, []) for model in models if model not in ordered]

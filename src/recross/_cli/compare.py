@@ -1,0 +1,82 @@
+"""recross compare"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from recross._cli.options import AsJson, Junit, Markdown
+from recross._core.notices import log
+from recross._core.text import printable
+
+if TYPE_CHECKING:
+    from recross._analysis.comparison import Comparison
+
+
+def command(
+    base: Annotated[Path, Argument(metavar="BASE_DIR", help="The run to compare with.")],
+    new: Annotated[Path | None, Argument(metavar="[NEW_DIR]", help="Leave it out for two models of one run.")] = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="M", help="The model to compare. Twice: the base model, then the new one.")
+    ] = None,
+    fail_on_regression: Annotated[
+        bool,
+        Option(
+            "--fail-on-regression", help="Exit with 1 if anything is significantly worse, 4 if too little is known."
+        ),
+    ] = False,
+    min_coverage: Annotated[
+        float, Option(min=0, max=1, help="The share of pairs that must be measured on both sides, for a pass.")
+    ] = 0.9,
+    as_json: AsJson = False,
+    html: Annotated[Path | None, Option(metavar="FILE", help="The report.  [default: NEW_DIR/comparison.html]")] = None,
+    junit: Junit = None,
+    markdown: Markdown = None,
+) -> None:
+    """Compare two runs, or two models of one run, case by case. Calls no model."""
+    import msgspec
+
+    from recross._analysis.gates import exit_status, regression_verdicts
+    from recross._api.compare import compare
+    from recross._cli.launch import print_verdicts
+    from recross._export.checks import write_checks
+    from recross._report.html import render_html
+    from recross._report.terminal import print_page, say
+    from recross._store.files import write_text
+
+    compared = compare(base, new, model or ())
+    verdicts = regression_verdicts(compared.comparison, min_coverage)
+    page, html = compared.page(verdicts), html or (new or base) / "comparison.html"
+    write_text(html, render_html(page))
+    write_checks(page, verdicts, junit=junit, markdown=markdown)
+    for warning in page.warnings:
+        log.warning("warning: %s", warning)
+    if as_json:
+        found = _as_json(compared.comparison) | {"gates": verdicts}
+        print(printable(msgspec.json.format(msgspec.json.encode(found), indent=1).decode()))
+    else:
+        print_page(page)
+        print_verdicts(verdicts if fail_on_regression else [])
+        say(f"Report: {html}")
+    raise Exit(exit_status(verdicts if fail_on_regression else []))
+
+
+def _as_json(comparison: "Comparison") -> dict[str, Any]:
+    return {
+        "study": comparison.new.spec.study,
+        "base": comparison.base.name,
+        "new": comparison.new.name,
+        "warnings": comparison.warnings,
+        "differences": comparison.differences,
+        "worse_cases": [
+            {
+                "case": key.case,
+                "model": pairing.model,
+                "repeat": key.repeat,
+                **dict(key.variant),
+                "base": {name: base.values[name] for name in metrics},
+                "new": {name: new.values[name] for name in metrics},
+            }
+            for key, pairing, base, new, metrics in comparison.worsened
+        ],
+    }

@@ -1,0 +1,52 @@
+"""Verdicts for a CI system: JUnit XML, and a Markdown summary for a pull request."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from recross._analysis.gates import Verdict
+from recross._export.markdown import escape, markdown_table
+from recross._report.blocks import Page
+from recross._report.decisions import gates_table
+from recross._store.files import write_text
+
+# An inconclusive gate is an error and not a skip, since a CI system shows a skip as green.
+_ELEMENTS = {"fail": "failure", "inconclusive": "error"}
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_checks(page: Page, verdicts: Sequence[Verdict], *, junit: Path | None, markdown: Path | None) -> None:
+    if junit:
+        write_text(junit, _junit(page.title, verdicts))
+    if markdown:
+        write_text(markdown, _markdown(page, verdicts))
+
+
+def _junit(title: str, verdicts: Sequence[Verdict]) -> str:
+    results = [verdict.result for verdict in verdicts]
+    counts = {"tests": len(results), "failures": results.count("fail"), "errors": results.count("inconclusive")}
+    root = Element("testsuites")
+    suite = SubElement(
+        root, "testsuite", {name: str(count) for name, count in counts.items()}, name=f"Recross: {title}"
+    )
+    for verdict in verdicts:
+        case = SubElement(suite, "testcase", name=verdict.gate, classname=verdict.model or "recross")
+        if verdict.result in _ELEMENTS:
+            SubElement(case, _ELEMENTS[verdict.result], type=verdict.result, message=verdict.reason)
+        SubElement(case, "system-out").text = verdict.reason
+    indent(root)
+    return _NOT_IN_XML.sub("\ufffd", f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n')
+
+
+def _markdown(page: Page, verdicts: Sequence[Verdict]) -> str:
+    results = {verdict.result for verdict in verdicts}
+    outcome = next((f": {result}" for result in ("fail", "inconclusive", "pass") if result in results), "")
+    tables = [table for table in (gates_table(verdicts), page.main_table) if table and table.rows]
+    parts = [
+        f"### Recross {page.title.lower()}{outcome}",
+        *map(escape, page.findings),
+        *(markdown_table(table).strip() for table in tables),
+        *(f"> {escape(warning)}" for warning in page.warnings),
+    ]
+    return "\n\n".join(parts) + "\n"
