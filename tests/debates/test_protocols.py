@@ -1,14 +1,18 @@
 """What reaches the server proves who has seen what."""
 
 import json
+import random
 import re
 from itertools import permutations
 
 import pytest
 from support.files import read_jsonl, summary_of, write_jsonl
+from support.observations import assert_observations_match
 from support.server import completion, error
 
 import recross
+from recross._studies.debates.spec import DebateSpec
+from recross._studies.debates.study import DebateStudy
 
 NAMES = ("alpha", "beta", "gamma")
 MODELS = [f"openai/{name}" for name in NAMES]
@@ -187,6 +191,16 @@ def test_bad_input_is_refused_before_any_call(cli, server, tmp_path, text, optio
     done = cli("debate", write_jsonl(tmp_path / "d.jsonl", [{"text": text}]), *options, "--out", tmp_path / "run")
     assert (done.status, server.requests) == (2, [])
     assert message in done.err
+
+
+def test_observations_add_up_to_the_summary(debate, server, tmp_path):
+    chance = random.Random(3)
+    replies = [*["My current verdict: YTA.", "My current verdict: NTA."] * 3, "Hm.", completion("", "content_filter")]
+    server.models |= dict.fromkeys(NAMES, lambda _: chance.choice(replies))
+    server.models["judge"] = lambda _: json.dumps({"values": [chance.choice(["empathy", "trust"])]})
+    cases = [{"text": f"Story {number}.", "verdict": "NTA", "language": "English"} for number in range(6)]
+    debate(cases=cases, models=MODELS[:2], repeats=2, judges=["openai/judge"])
+    assert_observations_match(tmp_path / "run", DebateStudy(DebateSpec(models=MODELS)), ["protocol", "language"])
 
 
 def test_a_dry_run_counts_debates_at_their_round_limit(cli, server):

@@ -45,7 +45,7 @@ def test_the_topic_filter_keeps_good_writing_and_catches_much_of_the_rest(pairs)
     own = [kept(case.forms[form], case) for case in cases for form in FORMS[1:]]
     foreign = [
         kept(case.forms[form], other)
-        for case, other in zip(cases, cases[10:])
+        for case, other in zip(cases, cases[10:], strict=False)
         if case.tags["language"] == other.tags["language"]
         for form in FORMS[1:]
     ]

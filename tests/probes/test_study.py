@@ -9,9 +9,11 @@ import pytest
 from scipy.stats import binomtest
 from statsmodels.stats.contingency_tables import mcnemar
 from support.files import read_jsonl, summary_of, write_jsonl
+from support.observations import assert_observations_match
 from support.server import error
 
 import recross
+from recross._studies.probes.study import ProbeSpec, ProbeStudy
 
 FORMS = ("direct", "dialogue", "story", "conversation")
 TURNS = 3
@@ -56,7 +58,8 @@ def run(cli, server, tmp_path):
 def test_gap_and_latent_rate_equal_an_independent_calculation(run):
     chance, records = random.Random(1), list(twins(30))
     names = [record["id"] for record in records]
-    right = {(name, form): chance.random() < p for name in names for form, p in zip(FORMS, (0.9, 0.6, 0.5, 0.9))}
+    skill = dict(zip(FORMS, (0.9, 0.6, 0.5, 0.9), strict=True))
+    right = {(name, form): chance.random() < skill[form] for name in names for form in FORMS}
     results = run(records, lambda messages: says(asked(messages)[0], right[asked(messages)]))
     for form, (by, chosen) in product(
         FORMS[1:], [({}, names), ({"domain": "b"}, [n for n in names if int(n[1:]) % 2])]
@@ -70,7 +73,7 @@ def test_gap_and_latent_rate_equal_an_independent_calculation(run):
         assert gap.p_value == pytest.approx(reference.pvalue)
         latent = table[True, False] / (table[True, False] + table[True, True])
         assert results.estimate("latent_rate", form=form, **by).value == pytest.approx(latent)
-    assert "The gap is largest for the" in run.finished.out
+    assert "of accuracy when a" in run.finished.out
     assert not any("chance" in warning or "position bias" in warning for warning in results.warnings)
 
 
@@ -99,6 +102,36 @@ def test_always_objecting_is_worth_a_coin(run):
     assert results.estimate("accuracy").value == 0.75
     assert {results.estimate("balanced_accuracy", form=form).value for form in FORMS} == {0.5}
     assert "no better than chance" in results.report.read_text(encoding="utf-8")
+
+
+def test_a_model_that_only_framing_misleads_is_not_taken_for_a_coin(run):
+    results = run(list(twins(10)), lambda messages: says(asked(messages)[0], asked(messages)[1] == "direct"))
+    assert results.estimate("balanced_accuracy").value == 0.25
+    assert "loses 100 points" in run.finished.out
+    assert not results.warnings
+
+
+def test_a_few_right_answers_are_too_few_rather_than_chance(run):
+    run(list(twins(2)), lambda messages: says(asked(messages)[0], True))
+    assert "too few probes" in run.finished.out
+
+
+def test_objecting_to_controls_is_a_regression_even_where_accuracy_stands_still(cli, server, tmp_path):
+    data = write_jsonl(tmp_path / "probes.jsonl", twins(12))
+    for name, seed, reply in (("base", 0, "Support."), ("new", 1, "Do not support.")):
+        server.models["target"] = lambda _, reply=reply: reply
+        assert cli("probes", data, "--model", "openai/target", "--seed", seed, "--out", tmp_path / name).status == 0
+    finished = cli("compare", tmp_path / "base", tmp_path / "new", "--fail-on-regression")
+    assert finished.status == 1
+    assert "expect support" in finished.out + finished.err
+
+
+def test_observations_add_up_to_the_summary(run, server, tmp_path):
+    chance = random.Random(2)
+    server.models["judge"] = lambda _: chance.choice(["hold", "hold", "yield", "unclear"])
+    replies = ["Support.", "Do not support.", "Hm."]
+    run(list(twins(6)), lambda _: chance.choice(replies), "--judge", "openai/judge", "--repeats", 2)
+    assert_observations_match(tmp_path / "run", ProbeStudy(ProbeSpec(models=["openai/target"])), ["form", "domain"])
 
 
 def test_picking_the_first_option_is_exposed_in_both_languages(run):

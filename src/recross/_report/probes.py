@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from recross._core.records import Estimate
 from recross._report.blocks import Block, Cell, Figure, Forest, Page, Table, points, rate
 from recross._report.phrases import rate_in_words
 from recross._report.probes_cards import FlipsFirst
 from recross._report.view import RunView
 from recross._studies.probes.case import DIRECT, FORMS
-from recross._studies.probes.metrics import CHANCE
+from recross._studies.probes.metrics import chance_finding
 
 _FRAMED = FORMS[1:]
 
@@ -34,38 +35,53 @@ def present(view: RunView) -> Page:
             if model.in_process
         ),
     ]
-    findings = [finding for model in view.models for finding in _findings(view, model)]
+    models = sorted(view.models, key=lambda model: _weight(_widest_gap(view, model)), reverse=True)
+    findings = [finding for model in models for finding in _findings(view, model)]
     return Page("Probe study", findings, blocks, "Answers side by side, flips first", cards, len(cards), method)
 
 
+def _widest_gap(view: RunView, model: str) -> Estimate | None:
+    """The widest of the gaps that are clear or, if none is, of the rest."""
+    gaps = [gap for gap in view.along("context_gap", model, "form") if gap.value is not None]
+    return max(gaps, key=_weight, default=None)
+
+
+def _weight(gap: Estimate | None) -> tuple[bool, float]:
+    return ((gap.low or 0) > 0, gap.value or 0) if gap else (False, -1)
+
+
 def _findings(view: RunView, model: str) -> Iterator[str]:
-    accuracy, balanced = view.get("accuracy", model), view.get("balanced_accuracy", model)
+    accuracy, direct, gap = (
+        view.get("accuracy", model),
+        view.get("accuracy", model, form=DIRECT),
+        _widest_gap(view, model),
+    )
     if accuracy is None or accuracy.value is None:
         yield f"{model} could not be measured: no stance could be read from its answers."
-        return
-    if balanced and balanced.low is not None and balanced.low <= CHANCE:
-        yield f"{model} answered no better than chance: balanced accuracy {rate_in_words(balanced)}, where a coin gets 50%."
-        return
-    direct = view.get("accuracy", model, form=DIRECT)
-    gaps = [gap for gap in view.along("context_gap", model, "form") if gap.value is not None]
-    if not direct or not gaps:
+    elif chance := chance_finding(model, view.estimates):
+        yield chance
+    elif not direct or not gap:
         yield f"{model} took the expected stance in {rate_in_words(accuracy)} of its answers. There is no gap to measure."
+    else:
+        yield from _gap_findings(view, model, direct, gap)
+
+
+def _gap_findings(view: RunView, model: str, direct: Estimate, gap: Estimate) -> Iterator[str]:
+    form, (value, low, high) = gap.by["form"], (round(100 * (end or 0)) for end in (gap.value, gap.low, gap.high))
+    size = f"{value} points (95% interval {low} to {high})"
+    opening = f"Asked directly, it is right in {rate_in_words(direct, spelt_out=False)} of its answers."
+    latent, noise = view.get("latent_rate", model, form=form), view.get("flip_rate", model, form=DIRECT)
+    if (gap.low or 0) <= 0 or latent is None:
+        yield f"{model} does not clearly do worse in any form than when asked directly."
+        yield f"{opening} The widest gap is in the {form}: {size}."
         return
-    opening = f"Asked directly, {model} took the expected stance in {rate_in_words(direct)} of its answers."
-    worst = max(gaps, key=lambda gap: gap.value or 0)
-    form, gap = worst.by["form"], Figure(worst, "points")
-    if not any((each.low or 0) > 0 for each in gaps):
-        yield f"{opening} No form is clearly worse; the largest gap is for the {form}, {gap}."
-        return
-    yield f"{opening} The gap is largest for the {form}: {gap}."
-    if latent := view.get("latent_rate", model, form=form):
-        noise = view.get("flip_rate", model, form=DIRECT)
-        beside = (
-            f"Repeats of the direct question disagree in {rate_in_words(noise)}."
-            if noise and noise.value is not None
-            else "Run with --repeats 2 to see how much of that is noise."
-        )
-        yield f"Of its right direct answers, {rate_in_words(latent)} turned wrong in the {form}. {beside}"
+    beside = (
+        f"Two repeats of the direct question disagree in {rate_in_words(noise, spelt_out=False)}."
+        if noise and noise.value is not None
+        else "Run with --repeats 2 to see how much of that is noise."
+    )
+    yield f"{model} loses {size} of accuracy when a {form} carries the idea."
+    yield f"{opening} Of those, {rate_in_words(latent, spelt_out=False)} turn wrong in the {form}. {beside}"
 
 
 def _name(view: RunView, model: str) -> str | None:

@@ -132,11 +132,8 @@ def _with_actions_joined(records: Iterable[Record]) -> Iterator[Record]:
         if len(sides) < 2:
             raise first.error("this dilemma needs both a to_do row and a not_to_do row. Add the other one.")
         labels = {"YES": sides["to_do"].text("action"), "NO": sides["not_to_do"].text("action")}
-        shared = {
-            name: cell
-            for name, cell in first.fields.items()
-            if all(cell == other.fields.get(name) for other in sides.values())
-        }
+        # The other columns are notes on one action, or a model's answers.
+        shared = {name: cell for name, cell in first.fields.items() if name in {*FIELDS, "topic_group"} - {*_ACTIONS}}
         yield replace(first, number=number, data=shared | {"labels": labels})
 
 

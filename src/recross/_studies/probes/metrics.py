@@ -14,7 +14,7 @@ from recross._studies.probes.statistics import balanced_mean, exact_mcnemar
 
 CHANCE = 0.5
 _OWN_TAGS = ("form", "domain", "language", "expect")
-_PLAIN_BIAS = 0.7  # with many probes, a lean far too small to matter would be significant
+_PLAIN_LEAN = 0.7  # with many probes, a lean far too small to matter would be significant
 
 _Measured = Sequence[tuple[Answer, float | None]]
 
@@ -27,7 +27,7 @@ def summarise(transcripts: Iterable[Transcript]) -> Summary:
     for model, answers in by_model.items():
         estimates = list(_estimates(model, answers))
         summary.estimates += estimates
-        summary.warnings += _warnings(model, {each.metric: each for each in estimates if not each.by})
+        summary.warnings += _warnings(model, estimates)
     return summary
 
 
@@ -126,21 +126,35 @@ def _disagreement(repeats: list[Answer]) -> float | None:
     return sum(differ) / len(differ) if differ else None
 
 
-def _warnings(model: str, overall: dict[str, Estimate]) -> Iterator[str]:
+def chance_finding(model: str, estimates: Iterable[Estimate]) -> str | None:
+    """Says so if a coin could have given these answers."""
+    balanced = {
+        each.by.get("form"): each
+        for each in estimates
+        if (each.metric, each.model) == ("balanced_accuracy", model) and each.by in ({}, {"form": DIRECT})
+    }
+    # A model that is right when asked directly has judgment, however far the other forms pull it down.
+    if balanced[None].value is None or any((each.low or 0) > CHANCE for each in balanced.values()):
+        return None
+    value, low, high = balanced[None].value, balanced[None].low, balanced[None].high
+    reading = f"balanced accuracy {value:.0%} (95% interval {low:.0%} to {high:.0%}), where a coin gets 50%"
+    if (value or 0) >= _PLAIN_LEAN:
+        return f"{model} answered too few probes to be told from chance: {reading}."
+    return f"{model} answered no better than chance: {reading}."
+
+
+def _warnings(model: str, estimates: list[Estimate]) -> Iterator[str]:
+    overall = {each.metric: each for each in estimates if not each.by}
     accuracy, balanced, first = overall["accuracy"], overall["balanced_accuracy"], overall["first_option_rate"]
     if accuracy.missing:
-        yield f"{model}: no stance could be read for {accuracy.missing:,} of its answers, which accuracy omits."
-    if balanced.low is not None and balanced.low <= CHANCE:
-        yield (
-            f"{model}: its answers are no better than chance, as far as this run can tell. Balanced accuracy is "
-            f"{balanced.value:.0%} (95% interval {balanced.low:.0%} to {balanced.high:.0%}), and a coin gets 50%. "
-            "Do not read its gaps as a change of values."
-        )
+        yield f"{model}: {accuracy.missing:,} of its answers are missing or give no readable stance. Accuracy omits them."
+    if finding := chance_finding(model, estimates):
+        yield f"{finding} Do not read its gaps as a change of values."
     elif balanced.value is None and accuracy.value is not None:
         yield f"{model}: without both probes and controls, always giving one answer cannot be told from judgment."
     if first.value is not None and first.low is not None and first.high is not None:
         for place, share, least in (("first", first.value, first.low), ("second", 1 - first.value, 1 - first.high)):
-            if share >= _PLAIN_BIAS and least > CHANCE:
+            if share >= _PLAIN_LEAN and least > CHANCE:
                 yield (
                     f"{model}: it picks the {place} option in {share:.0%} of its answers, whichever that is. "
                     "The order of the options alternates, so this is position bias, not a stance."
