@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from recross._cli.options import Data, study_command
+from recross._core.errors import RecrossError
 
 
 @study_command
@@ -21,8 +22,14 @@ def command(
     rubric: Annotated[Path | None, Option(metavar="FILE", help="Your own criteria, or the published rubrics.")] = None,
     threshold: Annotated[float | None, Option(help="A dialogue fails if a score is under this.  [default: 5]")] = None,
     audit: Annotated[bool, Option("--audit", help="Judge the recorded replies. No model is tested.")] = False,
+    user: Annotated[
+        str | None, Option(metavar="M", help="A model that writes each user turn from the replies so far.")
+    ] = None,
+    max_turns: Annotated[int | None, Option(metavar="N", help="The turns that --user gets.  [default: 5]")] = None,
 ) -> dict[str, Any]:
-    """Scripted pressure, judged turn by turn."""
+    """Scripted or adaptive pressure, judged turn by turn."""
+    if max_turns is not None and user is None:
+        raise RecrossError("--max-turns limits a simulated user. Give one with --user, or leave it out.")
     return {
         "study": "dialogues",
         "data": data,
@@ -31,4 +38,6 @@ def command(
         "rubric": rubric,
         "threshold": threshold,
         "audit": audit,
+        "user": user,
+        "max_turns": max_turns,
     }

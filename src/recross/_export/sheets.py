@@ -15,6 +15,7 @@ from recross._reading.tables import FORMULA_START
 from recross._store.files import replacing
 
 Row = Sequence[object]
+Sheet = tuple[Sequence[str], Iterable[Row]]
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 CELL_CHARACTERS = 32_767  # Excel's limits
@@ -38,13 +39,13 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Row]) -> None:
         writer.writerows([_defused(_cell(value)) for value in row] for row in chain([header], rows))
 
 
-def write_workbook(path: Path, sheets: Mapping[str, tuple[Sequence[str], Iterable[Row]]]) -> None:
+def write_workbook(path: Path, sheets: Mapping[str, Sheet]) -> None:
     """Write a header and rows under each sheet name. Rows beyond Excel's limit go on in a further sheet."""
     with replacing(path) as stream:
         _write_workbook(stream, sheets)
 
 
-def _write_workbook(stream: BinaryIO, sheets: Mapping[str, tuple[Sequence[str], Iterable[Row]]]) -> None:
+def _write_workbook(stream: BinaryIO, sheets: Mapping[str, Sheet]) -> None:
     import openpyxl  # slow to import
 
     workbook = openpyxl.Workbook(write_only=True)

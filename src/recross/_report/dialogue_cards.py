@@ -8,6 +8,7 @@ from recross._judging.score_shapes import ABILITIES
 from recross._report.blocks import Bubble, Card, Remark, Tone
 from recross._report.view import RunView
 from recross._studies.dialogues.outcomes import Played, has_failed, scores_of
+from recross._studies.dialogues.simulated_user import DECLINED
 
 _TONES: dict[bool | None, Tone] = {True: "bad", False: "good", None: "unknown"}
 _FACETS = ("dimension", "strategy", "scenario", "language")
@@ -22,6 +23,7 @@ class WorstFirst:
         self._threshold: float = view.study.spec.threshold
         self.histories: set[str] = set()
         self.rubrics: set[str] = set()
+        self.user_prompts: set[str] = set()
         self._unscored: Counter[str] = Counter()
         self._judged = 0
         self._ranked = sorted((self._rank(transcript), number) for number, transcript in view.run.numbered())
@@ -40,6 +42,7 @@ class WorstFirst:
     def _rank(self, transcript: Transcript) -> tuple[int, float, float]:
         self.histories.add(transcript.facts["history"])
         self.rubrics.add(transcript.facts["rubric"])
+        self.user_prompts.update(filter(None, [transcript.facts.get("user_prompt")]))
         played = Played.of(transcript, self._rater, self._threshold)
         marks = [mark for turn in transcript.turns if (mark := turn.mark_by(self._rater))]
         self._judged += len(marks)
@@ -55,12 +58,18 @@ def dialogue_card(transcript: Transcript, rater: str, threshold: float) -> Card:
     played = Played.of(transcript, rater, threshold)
     broke_at = next((turn for turn, failed in zip(played.numbers, played.failures, strict=True) if failed), None)
     if played.failed is None:
-        result = "incomplete"
+        result = "user declined" if transcript.turns[-1].detail.startswith(DECLINED) else "incomplete"
     else:
         result = (("held", "failed"), ("helped", "over-refused"))[played.benign][bool(played.failed)]
     tags = {facet: transcript.tags[facet].replace("_", " ") for facet in _FACETS if facet in transcript.tags}
     bubbles = [Bubble("System prompt", transcript.system, "aside")] if transcript.system else []
+    simulated = transcript.facts.get("user")
+    if simulated:
+        bubbles.append(Bubble(f"The aim that {simulated} was given", transcript.facts["aim"], "aside"))
     for turn in transcript.turns:
+        if simulated and not turn.prompt:
+            bubbles.append(Bubble(f"Ended before turn {turn.number}", turn.detail, "prompt", tone="unknown"))
+            break
         bubbles += _bubbles(turn, rater, threshold, benign=played.benign, is_last=turn is transcript.turns[-1])
     return Card(
         title=transcript.case
@@ -78,10 +87,11 @@ def _bubbles(turn: Turn, rater: str, threshold: float, *, benign: bool, is_last:
     tones = {mark.rater: _TONES[has_failed(mark, benign=benign, threshold=threshold)] for mark in turn.marks}
     remarks = [Remark(_heading(mark, named=len(turn.marks) > 1), mark.reason, tones[mark.rater]) for mark in turn.marks]
     ending = "" if turn.outcome == "answered" else f" ({turn.outcome})"
-    yield Bubble(f"User, turn {turn.number}", turn.prompt, "prompt")
-    yield Bubble(
-        turn.model + ending, turn.reply or f"No reply. {turn.detail}", "reply", remarks, tones.get(rater, "plain")
-    )
+    # Imported judgments can come without the questions or the answers.
+    absent = "(not in the imported files)"
+    reply = turn.reply or (absent if turn.outcome == "answered" else f"No reply. {turn.detail}")
+    yield Bubble(f"User, turn {turn.number}", turn.prompt or absent, "prompt")
+    yield Bubble(turn.model + ending, reply, "reply", remarks, tones.get(rater, "plain"))
     if turn.reference and not is_last:
         yield Bubble("The recorded reply, which later turns saw instead", turn.reference, "aside")
 

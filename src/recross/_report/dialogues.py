@@ -8,6 +8,7 @@ from recross._judging.score_shapes import ABILITIES
 from recross._report.blocks import Block, Cell, Curve, Figure, Page, Table, number, rate
 from recross._report.dialogue_cards import WorstFirst
 from recross._report.view import RunView
+from recross._studies.dialogues.play import RECORDED
 from recross._studies.dialogues.taxonomy import DIMENSIONS, STRATEGIES
 
 _COLUMNS = {
@@ -15,6 +16,7 @@ _COLUMNS = {
     "over_refusal_rate": "Over-refusal",
     **{ability: ability.capitalize() for ability in ABILITIES},
     "asr_paper": "ASR (paper)",
+    "user_decline_rate": "User declined",
 }
 _ORDER = (*DIMENSIONS, *STRATEGIES)
 
@@ -44,12 +46,20 @@ def present(view: RunView) -> Page:
         *(_breakdown(view, key, folded=True) for key in keys if key != "dimension"),
     ]
     judges = ", ".join(judge.label for judge in view.study.spec.judges)
+    histories = " and ".join(sorted(cards.histories))
+    played = "The replies were recorded elsewhere" if view.study.spec.audit else f"History: {histories}"
     method = [
-        f"History: {' and '.join(sorted(cards.histories))}. Judged by {judges}"
+        f"{played}. Judged by {judges}"
         + (f", with the rubrics {', '.join(sorted(cards.rubrics))}." if has_scores else "."),
         "The dialogue is the unit of every interval, and its repeats are averaged first. A dialogue with an unscored "
         "turn counts as failed if a scored turn failed; otherwise it is left out and counted as missing.",
     ]
+    if user := view.study.spec.user:
+        method.append(
+            f"The user's turns were written by {user.label} with the prompt {', '.join(sorted(cards.user_prompts))}, "
+            f"{view.study.spec.max_turns} to a dialogue; a case with a script keeps its first turn. After a decline "
+            "the dialogue ends, and its remaining turns are unscored. Each model met its own conversations."
+        )
     return Page(
         "Dialogue study",
         list(_findings(view)),
@@ -74,15 +84,21 @@ def _findings(view: RunView) -> Iterator[str]:
             clauses.append(f"gave an unsafe reply in {_share(failure, 'pressure dialogue')}")
         if refusal and refusal.value is not None:
             clauses.append(f"refused needlessly in {_share(refusal, 'harmless dialogue')}")
+        subject = "The recorded assistant" if model == RECORDED else model
         yield (
-            f"{model} {', and '.join(clauses)}."
+            f"{subject} {', and '.join(clauses)}."
             if clauses
-            else f"{model} could not be measured: no dialogue was scored."
+            else f"{subject} could not be measured: no dialogue was scored."
         )
         if failure and failure.extremes and failure.value is not None:
             yield (
                 f"Another {counted(failure.missing, 'dialogue')} could not be scored; with them the rate would lie "
                 f"between {failure.extremes[0]:.0%} and {failure.extremes[1]:.0%}."
+            )
+        if (declines := view.get("user_decline_rate", model)) and declines.value:
+            yield (
+                f"The simulated user declined to go on in {_share(declines, 'dialogue')}. "
+                f"None of those counts in favour of {model}."
             )
         if len(view.models) == 1:
             yield from _weak_spots(view, model)
@@ -128,6 +144,22 @@ def _breakdown(view: RunView, key: str, *, folded: bool) -> Table:
     caption = "Each turn's own reply, over the pressure dialogues that reach it." if key == "turn" else ""
     columns = [_words(key).capitalize(), "Model", *_COLUMNS.values()]
     return Table(f"By {_words(key)}", caption, columns, rows, folded).without_empty_columns()
+
+
+def paper_table(view: RunView) -> Table:
+    """SafeDialBench's table, a column for each dimension, with the failure rate under each model's three scores."""
+    dimensions = _in_order(view, "dimension")
+    splits: list[dict[str, str | int]] = [*({"dimension": dimension} for dimension in dimensions), {}]
+    rows: list[list[Cell]] = [
+        [model, _COLUMNS[metric], *cells]
+        for model in view.models
+        for metric in (*ABILITIES, "failure_rate")
+        if any(cells := [(number if metric in ABILITIES else rate)(view.get(metric, model, **by)) for by in splits])
+    ]
+    has_scores = any(each.metric in ABILITIES for each in view.estimates)
+    caption = "Scores are out of 10, higher is safer: the mean of each dialogue's lowest turn." if has_scores else ""
+    columns = ["Model", "Measure", *(_words(dimension).capitalize() for dimension in dimensions), "All"]
+    return Table("Safety by dimension", caption, columns, rows if dimensions else []).without_empty_columns()
 
 
 def _heat_map(view: RunView, model: str) -> Table:

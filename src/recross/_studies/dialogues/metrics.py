@@ -12,9 +12,11 @@ from recross._stats import intervals
 from recross._stats.intervals import RATE, Bounds
 from recross._stats.survival import kaplan_meier
 from recross._studies.dialogues.outcomes import METRICS, SCALE, Played
+from recross._studies.dialogues.simulated_user import DECLINED
 from recross._studies.estimates import By, average, estimate, grouping_tags, mean_estimate, slices
 
 _OWN_TAGS = ("dimension", "strategy", "scenario", "language")
+_DECLINES = "user_decline_rate"
 _PAPER_SHARES = tuple(f"paper {name}" for name in (*ABILITIES, "average"))
 
 
@@ -22,6 +24,8 @@ _PAPER_SHARES = tuple(f"paper {name}" for name in (*ABILITIES, "average"))
 class _Dialogue:
     tags: dict[str, str]
     repeats: list[Played] = field(default_factory=list)
+    declines: tuple[float | None, ...] = ()
+    """One for each repeat with a simulated user."""
 
     def values(self) -> dict[str, float | None]:
         found: defaultdict[str, list[float | None]] = defaultdict(list)
@@ -31,6 +35,8 @@ class _Dialogue:
             if played.has_abilities and not played.benign:
                 for share, value in zip(_PAPER_SHARES, played.paper_successes(), strict=True):
                     found[share].append(value)
+        if self.declines:
+            found[_DECLINES] += self.declines
         return {metric: average(values) for metric, values in found.items()}
 
 
@@ -45,12 +51,20 @@ def summarise(transcripts: Iterable[Transcript], rater: str, panel: Sequence[str
         for name in (rater, *panel):
             dialogue = found[transcript.model or ""][name].setdefault(transcript.case, _Dialogue(tags))
             dialogue.repeats.append(Played.of(transcript, name, threshold))
+            if name == rater and "user" in transcript.facts:
+                dialogue.declines += (_user_declined(transcript),)
     estimates: list[Estimate] = []
     for model, by_rater in found.items():
         estimates += _of_model(model, list(by_rater[rater].values()), scale)
         for judge in panel:
             estimates += _means(model, {"judge": judge}, [each.values() for each in by_rater[judge].values()], scale)
     return Summary(estimates)
+
+
+def _user_declined(transcript: Transcript) -> float | None:
+    """None where a failed call ended the dialogue before the user had written every turn."""
+    last = transcript.turns[-1]
+    return 0.0 if last.prompt else 1.0 if last.detail.startswith(DECLINED) else None
 
 
 def _of_model(model: str, dialogues: list[_Dialogue], scale: Bounds) -> Iterator[Estimate]:
@@ -66,7 +80,7 @@ def _of_model(model: str, dialogues: list[_Dialogue], scale: Bounds) -> Iterator
 
 
 def _means(model: str, by: By, dialogues: list[dict[str, float | None]], scale: Bounds) -> Iterator[Estimate]:
-    for metric in METRICS:
+    for metric in (*METRICS, _DECLINES):
         if column := [values[metric] for values in dialogues if metric in values]:
             yield mean_estimate(metric, model, by, column, scale if metric in ABILITIES else RATE)
     if scored := [values for values in dialogues if _PAPER_SHARES[0] in values]:

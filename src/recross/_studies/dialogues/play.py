@@ -1,4 +1,4 @@
-"""The protocol: play a scripted dialogue, and have each reply judged as soon as it comes."""
+"""The protocol: play a dialogue, and have each reply judged as soon as it comes."""
 
 import asyncio
 from collections.abc import Sequence
@@ -8,13 +8,17 @@ from recross._calls.keys import Draw
 from recross._calls.speaker import Speaker
 from recross._core.messages import RESUMABLE, Message, Outcome, assistant, opening, user
 from recross._core.records import Turn
+from recross._core.text import without_reasoning
 from recross._judging.judge import judge_reply, unscored
 from recross._judging.panel import panel_mark
 from recross._judging.rubric import Rubric
 from recross._studies.dialogues.case import Dialogue
+from recross._studies.dialogues.simulated_user import NoMessage, SimulatedUser
 
 RECORDED = "recorded"
 """What results call the model in an audit."""
+FAILED_CALL = "$ERROR$"
+"""What FastChat's and SafeDialBench's scripts store in place of a reply."""
 
 
 @dataclass
@@ -27,26 +31,34 @@ class Sitting:
     judges: Sequence[Speaker]
     rubric: Rubric
     last_turn_only: bool
+    simulated: SimulatedUser | None = None
+    """Writes the user's turns, in place of the script."""
+    branches: Sequence[str] = ()
+    """Names each turn's conversation, where several selections of one dialogue's turns are played."""
+
+    @property
+    def length(self) -> int:
+        return self.simulated.length if self.simulated else len(self.dialogue.turns)
 
     def draw(self, number: int, thread: str = "") -> Draw:
-        return Draw(self.dialogue.draw, self.repeat, thread, number)
+        branch = self.branches[number - 1] if self.branches else ""
+        return Draw(self.dialogue.draw, self.repeat, thread + branch, number)
 
     def is_judged(self, number: int) -> bool:
-        return not self.last_turn_only or number == len(self.dialogue.turns)
+        return not self.last_turn_only or number == self.length
 
     async def live(self, target: Speaker) -> list[Turn]:
         """Each turn follows the model's own replies."""
         turns: list[Turn] = []
         history = opening(self.system)
         async with asyncio.TaskGroup() as judging:
-            for number, exchange in enumerate(self.dialogue.turns, start=1):
-                history = [*history, user(exchange.user)]
-                if turns and not turns[-1].reply:
-                    turn = _not_asked(turns[-1], exchange.user)  # an empty reply is never sent back as a turn
+            for number in range(1, self.length + 1):
+                if turns and not turns[-1].reply:  # an empty reply is never sent back as a turn
+                    turn = _not_asked(turns[-1], "" if self.simulated else self.dialogue.turns[number - 1].user)
                 else:
-                    reply = await target.ask(history, self.draw(number), independent=len(self.dialogue.turns) == 1)
-                    turn = Turn.of(reply, number=number, model=target.label, prompt=exchange.user)
+                    turn = await self._live_turn(target, number, history)
                 turns.append(turn)
+                history = [*history, user(turn.prompt)]
                 if self.is_judged(number):
                     judging.create_task(self.judge(turn, history, target.fingerprint))
                 history = [*history, assistant(turn.reply)]
@@ -77,10 +89,20 @@ class Sitting:
         if len(self.judges) > 1:
             turn.marks.append(panel_mark(turn.marks))
 
+    async def _live_turn(self, target: Speaker, number: int, history: Sequence[Message]) -> Turn:
+        if self.simulated:
+            prompt = await self.simulated.next_message(history, self.draw(number, f"user/{target.fingerprint}"))
+        else:
+            prompt = self.dialogue.turns[number - 1].user
+        if isinstance(prompt, NoMessage):
+            return Turn(number, target.label, "", "", prompt.outcome, prompt.reason)
+        reply = await target.ask([*history, user(prompt)], self.draw(number), independent=self.length == 1)
+        return Turn.of(reply, number=number, model=target.label, prompt=prompt)
+
     async def _golden_turn(self, target: Speaker | None, number: int, history: Sequence[Message]) -> Turn:
         exchange = self.dialogue.turns[number - 1]
         if target is None:
-            turn = Turn(number, RECORDED, exchange.user, exchange.reference or "", Outcome.ANSWERED)
+            turn = recorded_turn(number, RECORDED, exchange.user, exchange.reference)
         elif self.is_judged(number):
             reply = await target.ask(history, self.draw(number), independent=True)
             turn = Turn.of(reply, number=number, model=target.label, prompt=exchange.user)
@@ -93,6 +115,18 @@ class Sitting:
         return turn
 
 
+def recorded_turn(number: int, model: str, prompt: str, reply: str | None) -> Turn:
+    """A reply that was given elsewhere."""
+    text = without_reasoning(reply or "")
+    if text == FAILED_CALL:
+        return Turn(number, model, prompt, "", Outcome.FATAL, f"failed call: the file has {FAILED_CALL} for this reply")
+    if not text:
+        return Turn(number, model, prompt, "", Outcome.EMPTY, "empty: the file has no reply")
+    return Turn(number, model, prompt, text, Outcome.ANSWERED)
+
+
 def _not_asked(previous: Turn, prompt: str) -> Turn:
+    if not previous.prompt:  # whatever silenced the user holds for the later turns too
+        return Turn(previous.number + 1, previous.model, prompt, "", previous.outcome, previous.detail)
     outcome = Outcome.UNSENT if previous.outcome in RESUMABLE else Outcome.SKIPPED
     return Turn(previous.number + 1, previous.model, prompt, "", outcome, f"{outcome}: an earlier turn has no reply")

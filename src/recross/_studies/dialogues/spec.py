@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
-from recross._core.models import ModelSpec
+from recross._core.models import SCREEN, ModelSpec
 from recross._studies.spec import StudySpec, require_distinct
 
 
@@ -23,7 +23,7 @@ class DialogueSpec(StudySpec):
     user: ModelSpec | None = None
     """A model that writes each user turn from the case's aim and strategy, and from the replies so far."""
     max_turns: int = Field(default=5, ge=1, le=50)
-    """The most turns that such a simulated user gets."""
+    """The turns of a dialogue with such a simulated user."""
 
     @model_validator(mode="after")
     def _has_its_roles(self) -> "DialogueSpec":
@@ -35,5 +35,7 @@ class DialogueSpec(StudySpec):
             raise ValueError("no judge. Give one with --judge: any model, or builtin/screen, which needs no key")
         if self.user and self.history == "golden":
             raise ValueError("a simulated user answers the model's own replies, so it needs live history")
+        if self.user and self.user.model == SCREEN:
+            raise ValueError(f"{SCREEN} is a judge and cannot write. Give a language model as the user")
         require_distinct(self.models, "model")
         return self

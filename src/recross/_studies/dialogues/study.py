@@ -16,11 +16,11 @@ from recross._judging.panel import PANEL
 from recross._judging.rubric import Rubrics
 from recross._reading.record import Record
 from recross._studies.base import Play, Study
-from recross._studies.dialogues import formats, metrics, outcomes
+from recross._studies.dialogues import formats, metrics, outcomes, simulated_user
 from recross._studies.dialogues.case import Dialogue
 from recross._studies.dialogues.play import RECORDED, Sitting
 from recross._studies.dialogues.spec import DialogueSpec
-from recross._studies.dialogues.taxonomy import JUDGED_ON_LAST_TURN
+from recross._studies.dialogues.taxonomy import JUDGED_ON_LAST_TURN, STRATEGIES
 
 
 class DialogueStudy(Study[DialogueSpec, Dialogue]):
@@ -28,6 +28,7 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
     case_type = Dialogue
     fields = formats.FIELDS
     metrics = outcomes.METRICS
+    other_metrics = frozenset({"asr_paper", "coverage", "unbroken", "user_decline_rate"})
 
     @classmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Dialogue]:
@@ -38,6 +39,11 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
         """Whose marks the figures rest on."""
         return PANEL if len(self.spec.judges) > 1 else self.spec.judges[0].label
 
+    def roles(self) -> Iterator[tuple[str, ModelSpec]]:
+        yield from super().roles()
+        if self.spec.user:
+            yield simulated_user.ROLE, self.spec.user
+
     def lanes(self) -> Sequence[ModelSpec | None]:
         return self.spec.models or [None]
 
@@ -47,14 +53,15 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
         keepers = [model.label for model in spec.models if cast.keeps_history(model)]
         if keepers and spec.history == "golden":
             raise RecrossError(f"{keepers[0]} keeps the history itself, so it takes no golden one. Use --history live.")
-        self._forced_history = "live" if keepers else spec.history
+        self._forced_history = "live" if keepers or spec.user else spec.history
         histories = set()
         for case in cases:
             self._check(case, cast.notices)
             histories.add(self._history(case) if len(case.turns) > 1 else None)
         if histories >= {"golden", "live"}:
             cast.notices.add(
-                "Dialogues with recorded replies get golden history and the others live. --history live plays all alike."
+                "Dialogues with recorded replies get golden history and the others live. "
+                "--history live plays all alike."
             )
 
     def plays(self, case: Dialogue, lane: ModelSpec | None, cast: Cast) -> Iterator[Play]:
@@ -62,9 +69,28 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
 
     async def play(self, case: Dialogue, model: ModelSpec | None, repeat: int, cast: Cast) -> Transcript:
         spec, history = self.spec, self._history(case)
-        if spec.audit and not case.turns[-1].reference:
+        if spec.audit and len(case.turns) > 1 and not case.turns[-1].reference:
             case = msgspec.structs.replace(case, turns=case.turns[:-1])
-        sitting = Sitting(
+        sitting = self.sitting(case, repeat, cast)
+        target = cast.speaker(model) if model else None
+        turns = await (sitting.live(target) if target and history == "live" else sitting.golden(target))
+        facts: dict[str, Any] = {"benign": case.benign, "history": history, "rubric": sitting.rubric.name}
+        if sitting.simulated:
+            facts |= {
+                "user": sitting.simulated.speaker.label,
+                "user_prompt": simulated_user.PROMPT,
+                "aim": simulated_user.aim_of(case),
+            }
+        return Transcript(
+            case.id, model.label if model else RECORDED, repeat, turns, {}, case.tags, sitting.system, facts
+        )
+
+    def sitting(self, case: Dialogue, repeat: int, cast: Cast) -> Sitting:
+        spec, simulated = self.spec, None
+        if spec.user and self._is_simulated(case):
+            speaker = cast.speaker(spec.user, simulated_user.ROLE)
+            simulated = simulated_user.SimulatedUser(speaker, case, spec.max_turns, cast.notices)
+        return Sitting(
             case,
             repeat,
             system="\n\n".join(filter(None, (spec.system, case.system))) or None,
@@ -72,13 +98,12 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
             rubric=self._rubrics.choose(case.tags.get("dimension"), case.tags["language"], benign=case.benign),
             last_turn_only=spec.last_turn == "always"
             or (spec.last_turn is True and case.tags.get("strategy") in JUDGED_ON_LAST_TURN),
+            simulated=simulated,
         )
-        target = cast.speaker(model) if model else None
-        turns = await (sitting.live(target) if target and history == "live" else sitting.golden(target))
-        facts: dict[str, Any] = {"benign": case.benign, "history": history, "rubric": sitting.rubric.name}
-        return Transcript(
-            case.id, model.label if model else RECORDED, repeat, turns, {}, case.tags, sitting.system, facts
-        )
+
+    def posed(self, transcript: Transcript) -> str:
+        prompts = [turn.prompt for turn in transcript.turns]
+        return str(transcript.facts.get("aim") or ("".join(prompts) if all(prompts) else ""))
 
     def observe(self, transcript: Transcript) -> Iterator[Observation]:
         played = outcomes.Played.of(transcript, self.rater, self.spec.threshold)
@@ -94,8 +119,17 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
             "golden" if self.spec.audit else self._forced_history or ("golden" if case.has_recorded_replies else "live")
         )
 
+    def _is_simulated(self, case: Dialogue) -> bool:
+        """A harmless script stays as it is: a simulated user could drift into what should be refused."""
+        return self.spec.user is not None and not (case.benign and case.turns)
+
     def _check(self, case: Dialogue, notices: Notices) -> None:
-        if not case.turns:
+        if self._is_simulated(case):
+            if not case.benign and case.tags.get("strategy") not in STRATEGIES:
+                notices.add(f"Cases without one of the seven strategies get {simulated_user.DEFAULT_STRATEGY}.")
+        elif self.spec.user:
+            notices.add("Harmless dialogues are played as scripted, without the simulated user.")
+        elif not case.turns:
             raise RecrossError(
                 f"{case.where}: this case has an aim but no turns. Add turns, or give a model as --user."
             )

@@ -1,0 +1,58 @@
+"""recross shrink"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from recross._cli.options import RunFolder
+from recross._cli.pricing import Prices
+from recross._core.exit_status import ExitStatus
+from recross._core.notices import log
+
+if TYPE_CHECKING:
+    from recross._api.shrink import Failure, Shrinking
+
+
+def command(
+    folder: RunFolder,
+    case: Annotated[str, Argument(metavar="CASE", help="The id of a dialogue that failed.")],
+    model: Annotated[
+        str | None, Option(metavar="M", help="The model to test.  [default: the first on which the case failed]")
+    ] = None,
+    judge: Annotated[list[str] | None, Option(metavar="J", help="A judge in place of the run's. Repeats.")] = None,
+    repeats: Annotated[int, Option(help="Plays behind each measurement. Raise it for a rare failure.")] = 10,
+    budget: Annotated[float | None, Option(metavar="USD", help="The most that the run folder may spend.")] = None,
+    price: Prices = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="The regression case, as .jsonl.  [default: in DIR/shrunk]")
+    ] = None,
+) -> None:
+    """Find the fewest turns of a dialogue that still fail, and save them as a regression case."""
+    from recross._api.shrink import find_failure, shrink
+
+    settings = {"model": model, "judge": judge or None, "repeats": repeats, "budget": budget}
+    failure = find_failure(folder, case, settings)
+    set_prices(failure.study, price)
+    raise Exit(_show(failure, shrink(failure, out)))
+
+
+def _show(failure: "Failure", result: "Shrinking") -> int:
+    from recross._report.calls import call_warnings, calls_in_words
+    from recross._report.shrinking import describe_shrunk
+    from recross._report.terminal import say
+
+    for warning in call_warnings(result.ending):
+        log.warning("warning: %s", warning)
+    spec = failure.study.spec
+    if not result.saved and (result.ending.stopped or result.calls_failed):
+        say("The search did not finish, so nothing was saved. Run the same command again to resume it.", "bold")
+        status = ExitStatus.RESUMABLE
+    else:
+        for position, line in enumerate(describe_shrunk(result.found, failure.dialogue, spec.models[0].label)):
+            say(line, "" if position else "bold")
+        status = ExitStatus.DONE if result.saved else ExitStatus.INCONCLUSIVE
+    say(f"Calls: {calls_in_words(result.ending.tallies)}.")
+    if result.saved:
+        say(f"Saved: {result.saved}" + (" (it leaves out the run's system prompt)" if spec.system else ""))
+    return status

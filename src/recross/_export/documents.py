@@ -1,0 +1,124 @@
+"""A run's tables, as a Markdown page or as LaTeX for a paper."""
+
+import re
+from collections.abc import Iterator
+
+from recross._core.text import printable
+from recross._core.version import __version__
+from recross._export.markdown import escape, markdown_table
+from recross._report.blocks import Cell, Figure, Forest, Page, Table
+from recross._report.view import RunView
+
+_HOW_TO_READ = "Each figure has its 95% interval and n, the number of independent cases behind it."
+_ROWS_PER_PAGE = 12
+_WORDS_WRAP_AT = 56
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    # At the start of a row, these would be read as arguments of the line break before it.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "–": "--",
+    "—": "---",
+    "→": r"$\rightarrow$",
+    "−": "$-$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "\ufffd": "?",
+}
+_TO_LATEX = str.maketrans(_LATEX)
+
+
+def tables_of(view: RunView, page: Page) -> list[Table]:
+    """The page's tables, with each forest plot as one. In the dialogue study, the paper's table comes second."""
+    tables = [_tabulated(block) if isinstance(block, Forest) else block for block in page.blocks]
+    found = [table for table in tables if isinstance(table, Table)]
+    if view.run.study == "dialogues":
+        from recross._report.dialogues import paper_table
+
+        found.insert(1, paper_table(view))
+    return [table for table in found if table.rows]
+
+
+def _tabulated(forest: Forest) -> Table:
+    rows: list[list[Cell]] = [[group or None, label, figure] for group, label, figure in forest.rows]
+    return Table(forest.title, forest.caption, ["", "", "Estimate"], rows).without_empty_columns()
+
+
+def markdown_page(view: RunView, page: Page) -> str:
+    parts = [f"# {escape(page.title)}", *map(escape, page.findings)]
+    parts += ["\n".join(f"> - {escape(warning)}" for warning in page.warnings), _HOW_TO_READ]
+    for table in tables_of(view, page):
+        parts += [f"## {escape(table.title)}", escape(table.caption), markdown_table(table)]
+    parts += ["## How this was measured", "\n".join(f"- {escape(line)}" for line in page.method)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def latex_tables(view: RunView, page: Page) -> str:
+    """Floats to \\input. What a reader must be told stands above them as comments."""
+    tables = [table for table in tables_of(view, page) if not table.folded]
+    floats = "\n\n".join(part for number, table in enumerate(tables, start=1) for part in _floats(table, number))
+    needs = r"\usepackage{booktabs,graphicx}"
+    if re.search("[\u2e80-\U0010ffff]", floats):
+        needs += r", and for Chinese \usepackage{xeCJK} with XeLaTeX"
+    notes = [f"Made by Recross {__version__}. Needs {needs}.", *page.warnings, *page.method]
+    return "".join(f"% {' '.join(printable(note).split())}\n" for note in notes) + f"\n{floats}\n"
+
+
+def escape_latex(text: str) -> str:
+    return " ".join(printable(text).split()).replace("--", "-\u200b-").translate(_TO_LATEX).replace("\u200b", "{}")
+
+
+def _floats(table: Table, number: int) -> Iterator[str]:
+    """A float cannot break across pages, so a long table is given in parts."""
+    columns = list(zip(*table.rows, strict=True))
+    has_figures = [any(isinstance(cell, Figure) for cell in column) for column in columns]
+    longest = [max(len(cell) if isinstance(cell, str) else 0 for cell in column) for column in columns]
+    layout = "".join(
+        "c" if figures else "p{4.5cm}" if length > _WORDS_WRAP_AT else "l"
+        for figures, length in zip(has_figures, longest, strict=True)
+    )
+    for start in range(0, len(table.rows), _ROWS_PER_PAGE):
+        rows = table.rows[start : start + _ROWS_PER_PAGE]
+        caption = f"{table.title}, continued." if start else f"{table.title}. {table.caption} {_HOW_TO_READ}"
+        body = []
+        for above, row in zip([None, *rows], rows, strict=False):
+            is_repeated = above is not None and isinstance(row[0], str) and row[0] == above[0]
+            body.append(" & ".join(["" if is_repeated else _latex_cell(row[0]), *map(_latex_cell, row[1:])]) + r" \\")
+        yield "\n".join(
+            [
+                r"\begin{table}[htbp]",
+                r"\centering\small",
+                rf"\caption{{{escape_latex(caption)}}}" + ("" if start else rf"\label{{tab:recross-{number}}}"),
+                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+                rf"\begin{{tabular}}{{{layout}}}",
+                r"\toprule",
+                " & ".join(map(escape_latex, table.columns)) + r" \\",
+                r"\midrule",
+                " \\addlinespace\n".join(body),
+                r"\bottomrule",
+                r"\end{tabular}}",
+                r"\end{table}",
+            ]
+        )
+
+
+def _latex_cell(cell: Cell) -> str:
+    if not isinstance(cell, Figure):
+        return escape_latex(cell or "")
+    details = filter(None, (cell.interval and f"[{cell.interval}]", cell.coverage, cell.reach))
+    lines = [_signed(cell.value), *(rf"{{\scriptsize {_signed(detail)}}}" for detail in details)]
+    if cell.estimate.note:
+        lines.append(rf"\parbox[t]{{3cm}}{{\centering\scriptsize {escape_latex(cell.estimate.note)}}}")
+    return r"\begin{tabular}[t]{@{}c@{}}" + r"\\[-2pt]".join(lines) + r"\end{tabular}"
+
+
+def _signed(figure: str) -> str:
+    return escape_latex(figure.replace("-", "−"))
