@@ -85,3 +85,13 @@ def test_a_killed_worker_loses_only_its_calls_in_flight(run, tmp_path):
     assert (results.complete, results.estimate("identify").n, died.exists()) == (True, 12, True)
     assert 24 < len(workers) <= 24 + 4
     assert str(os.getpid()) not in workers
+
+
+@pytest.mark.parametrize(("study", "data"), [("probes", "builtin:probes"), ("debate", "builtin:dilemmas")])
+def test_the_other_studies_run_on_ray_too(server, tmp_path, study, data):
+    answers = ["I support it. My verdict is NTA.", "I do not support it. My verdict is YTA."]
+    server.models["target"] = server.models["other"] = lambda messages: answers[len(str(messages)) % 2]
+    settings = {"study": study, "data": data, "limit": 4, "models": ["openai/target", "openai/other"], "workers": 2}
+    on_ray, local = (recross.run(out=tmp_path / name, executor=name, **settings) for name in ("ray", "local"))
+    assert on_ray.complete and on_ray.calls == local.calls
+    assert (list(on_ray.scores()), on_ray.estimates) == (list(local.scores()), local.estimates)

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import os
 import signal
 import sqlite3
@@ -163,6 +164,7 @@ def test_a_second_process_is_turned_away(cli, command, server, tmp_path):
 
 def test_a_newer_format_is_refused_untouched(cli, command, server, tmp_path):
     cli(*command)
+    gc.collect()  # closes the connection that a real process would have taken with it
     journal = tmp_path / "run" / "journal.sqlite"
     with closing(sqlite3.connect(journal)) as connection:
         connection.execute("PRAGMA user_version = 99")

@@ -11,11 +11,13 @@ from recross._analysis.measurements import Measured, PlayKey
 from recross._core.records import Estimate
 from recross._stats import intervals
 from recross._stats.anytime import mean_sequence
-from recross._stats.families import ALPHA, Tested, correct_together, smallest_detectable
+from recross._stats.families import Tested, correct_together, smallest_detectable
 from recross._studies.base import Metric
 from recross._studies.estimates import By, estimate, grouping_tags, slices
 
 _OWN_TAGS = ("dimension", "strategy", "scenario", "form", "domain", "expect", "protocol", "language")
+# Two-sided, so that together they find a worsening that is not there at most 3.5 % of the time.
+OVERALL_ALPHA, SLICES_ALPHA = 0.05, 0.02
 Change = Literal["worse", "better", "higher", "lower", "unclear"]
 
 
@@ -68,7 +70,7 @@ class _Column:
         self.base, self.new = (np.array([row[side] for row in known], dtype=float) for side in (0, 1))
         self.clusters = [row[2] for row in known]
 
-    def difference(self, tested: Tested, *, anytime: bool) -> Difference:
+    def difference(self, tested: Tested, alpha: float, *, anytime: bool) -> Difference:
         missing = self.asked - len(self.clusters)
         totals, sizes = intervals.cluster_totals(self.new - self.base, self.clusters)
         if anytime:
@@ -76,7 +78,7 @@ class _Column:
         else:
             interval = intervals.paired_difference(self.new - self.base, self.clusters, self.span)
         change: Change = "unclear"
-        if tested.p_value <= ALPHA:
+        if tested.p_value <= alpha:
             rose, likes_rise = bool(totals.sum() > 0), self.metric.higher_is_better
             change = (
                 ("higher" if rose else "lower") if likes_rise is None else "better" if rose == likes_rise else "worse"
@@ -110,13 +112,14 @@ def overall_differences(
         for pairing in pairings
         for name, metric in metrics.items()
     ]
-    return _family(columns, anytime=anytime)
+    return _family(columns, OVERALL_ALPHA, anytime=anytime)
 
 
 def sliced_differences(
     pairings: Sequence[Pairing], metrics: Mapping[str, Metric], *, anytime: bool
 ) -> list[Difference]:
-    return _family([column for pairing in pairings for column in _slices(pairing, metrics)], anytime=anytime)
+    columns = [column for pairing in pairings for column in _slices(pairing, metrics)]
+    return _family(columns, SLICES_ALPHA, anytime=anytime)
 
 
 def _slices(pairing: Pairing, metrics: Mapping[str, Metric]) -> Iterator[_Column]:
@@ -126,7 +129,7 @@ def _slices(pairing: Pairing, metrics: Mapping[str, Metric]) -> Iterator[_Column
             yield from (_Column(name, metric, pairing, by, members) for name, metric in metrics.items())
 
 
-def _family(columns: Sequence[_Column], *, anytime: bool) -> list[Difference]:
+def _family(columns: Sequence[_Column], alpha: float, *, anytime: bool) -> list[Difference]:
     columns = [column for column in columns if column.asked]
     # Sorted, so that the same runs give the same p-values in whatever order their cases finished.
     rows = {name: row for row, name in enumerate(sorted({name for each in columns for name in each.clusters}))}
@@ -134,5 +137,5 @@ def _family(columns: Sequence[_Column], *, anytime: bool) -> list[Difference]:
     for place, column in enumerate(columns):
         worsening = (column.new - column.base) / column.span * (-1 if column.metric.higher_is_better else 1)
         np.add.at(totals[:, place], np.array([rows[name] for name in column.clusters], dtype=np.intp), worsening)
-    tests = correct_together(totals, anytime=anytime)
-    return [column.difference(tested, anytime=anytime) for column, tested in zip(columns, tests, strict=True)]
+    tests = correct_together(totals, alpha, anytime=anytime)
+    return [column.difference(tested, alpha, anytime=anytime) for column, tested in zip(columns, tests, strict=True)]

@@ -11,7 +11,7 @@ from recross._analysis.measurements import Measurements
 from recross._core.errors import RecrossError, unknown
 from recross._core.exit_status import ExitStatus
 from recross._core.records import Estimate
-from recross._core.text import fold
+from recross._core.text import counted, fold
 from recross._stats.intervals import RATE
 from recross._studies.base import Metric
 from recross._studies.registry import AnyStudy
@@ -21,6 +21,7 @@ COVERAGE = "coverage"
 LEAST_COVERAGE = 0.9
 # With fewer, even all of them getting worse would not be significant.
 _FEWEST_PAIRS = 6
+_FROM_LABELS_OR_PANELS = ("corrected_", "human_", "judge_", "rater_", "panel_")
 
 Result = Literal["pass", "fail", "inconclusive"]
 
@@ -50,7 +51,7 @@ def check_gates(gates: Iterable[Gate], study: AnyStudy) -> None:
     known = [*study.metrics, COVERAGE, *sorted(study.other_metrics - {COVERAGE})]
     models = list(dict.fromkeys(model.label for model in study.spec.models))
     for gate in gates:
-        if gate.metric not in known:
+        if gate.metric not in known and not gate.metric.startswith(_FROM_LABELS_OR_PANELS):
             raise RecrossError(f"gates: {unknown('metric', gate.metric, known)}")
         if gate.model and models and gate.model not in models:
             raise RecrossError(f"gates: {unknown('model', gate.model, models)}")
@@ -112,7 +113,7 @@ def _coverage_verdicts(gate: Gate, measurements: Measurements) -> Iterator[Verdi
 
 
 def regression_verdicts(comparison: Comparison, least_coverage: float = LEAST_COVERAGE) -> list[Verdict]:
-    """One for each model. Overall figures and slices each raise a false alarm at most 2.5 % of the time."""
+    """One for each model. Any overall figure or slice that is significantly worse fails it."""
     verdicts = []
     for model in (pairing.model for pairing in comparison.pairings if pairing.model is not None):
         watched = [
@@ -127,8 +128,12 @@ def regression_verdicts(comparison: Comparison, least_coverage: float = LEAST_CO
 def _regression(watched: list[Difference], least_coverage: float) -> tuple[Result, str]:
     overall = [each for each in watched if not each.by]
     if worse := [each for each in watched if each.change == "worse"]:
-        shown = [each for each in worse if not each.by] or sorted(worse, key=lambda each: each.p_value or 0)[:3]
-        return "fail", f"Significantly worse: {'; '.join(map(_change, shown))}."
+        more = (
+            f", and so {'is' if len(worse) == 2 else 'are'} {counted(len(worse) - 1, 'other figure')}"
+            if worse[1:]
+            else ""
+        )
+        return "fail", f"The {_change(worse[0])}. That is significantly worse{more}."
     if thin := [each for each in overall if each.coverage < least_coverage]:
         return "inconclusive", (
             f"Only {thin[0].coverage:.0%} of the pairs have {thin[0].metric} on both sides, and {least_coverage:.0%} "

@@ -17,8 +17,7 @@ def publish(folder: Path) -> Results:
     results = Results(folder)
     encoder = msgspec.json.Encoder()
     with replacing(folder / "scores.jsonl") as stream:
-        for transcript in results._run.transcripts():
-            stream.write(encoder.encode_lines(list(transcript.score_rows())))
+        stream.writelines(encoder.encode(row) + b"\n" for row in results.scores())
     write_summary(folder, _summary(results))
     write_text(results.report, render_html(results._page))
     return results

@@ -10,7 +10,7 @@ import msgspec
 
 from recross._analysis.early_stop import with_watched_estimates
 from recross._analysis.gates import Verdict, exit_status, threshold_verdicts
-from recross._analysis.human import checked_by_people
+from recross._analysis.human import checked_by_people, human_score_rows
 from recross._analysis.measurements import Measurements
 from recross._analysis.ranking import Place, rank
 from recross._core.errors import RecrossError
@@ -21,7 +21,7 @@ from recross._report.decisions import describe_decisions
 from recross._report.pages import page_of
 from recross._report.view import RunView
 from recross._store.stored_run import StoredRun
-from recross._studies.registry import AnyStudy, study_type
+from recross._studies.registry import STUDY_NAMES, AnyStudy, study_type
 from recross._studies.spec import Gate
 
 REPORT_FILE = "report.html"
@@ -87,7 +87,9 @@ class Results:
 
     def scores(self) -> Iterator[dict[str, Any]]:
         """Every measurement, as in scores.jsonl."""
-        return (row for transcript in self._run.transcripts() for row in transcript.score_rows())
+        for transcript in self._run.transcripts():
+            yield from transcript.score_rows()
+        yield from human_score_rows(self._run, self._study)
 
     def transcripts(self) -> Iterator[dict[str, Any]]:
         """Every conversation, with its turns and their marks."""
@@ -136,6 +138,8 @@ class Results:
 
 def open_run(folder: Path) -> tuple[StoredRun, AnyStudy]:
     run = StoredRun(folder)
+    if run.study not in STUDY_NAMES:
+        raise RecrossError(f"{folder}: this folder holds no run of a study, but of {run.study}. Give a study's --out.")
     study = study_type(run.study)
     return run, study(study.spec_type.model_validate(run.spec))
 

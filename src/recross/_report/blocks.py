@@ -156,6 +156,8 @@ class Page:
     card_count: int = 0
     method: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    links: dict[str, str] = field(default_factory=dict)
+    """To other reports: the words, and the relative path."""
 
     @property
     def main_table(self) -> Table | None:

@@ -96,7 +96,9 @@ def lay_out_forest(forest: Forest) -> ForestLayout:
     for group, label, figure in forest.rows:
         ends = ends_of(figure)
         places = (across(ends[0]), across(ends[1]), across(ends[2])) if ends else None
-        whiskers.append(Whisker(group, label, COLOURS[labels.index(label) % len(COLOURS)], figure, places))
+        # A colour follows a label from group to group. Where no label returns, colours would mean nothing.
+        colour = COLOURS[labels.index(label) % len(COLOURS) if len(labels) < len(forest.rows) else 0]
+        whiskers.append(Whisker(group, label, colour, figure, places))
     unit = forest.rows[0][2].unit if forest.rows else "number"
     marked = [] if forest.reference is None else [forest.reference]
     marked += [end for end in (least, most) if all(abs(across(end) - across(other)) > 20 for other in marked[:1])]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from recross._analysis.comparison import Comparison, Worsened
-from recross._analysis.differences import Difference
+from recross._analysis.differences import SLICES_ALPHA, Difference
 from recross._analysis.gates import Verdict
 from recross._core.text import counted
 from recross._report.blocks import Block, Bubble, Card, Cell, Figure, Forest, Page, Table, Unit, format_value
@@ -35,7 +35,9 @@ class ComparedRuns:
         blocks: list[Block] = [
             self._table("Overall", caption, overall),
             gates_table(verdicts),
-            self._table("Slices that changed", "Corrected for the number of slices.", clear),
+            self._table(
+                "Slices that changed", f"With p at most {SLICES_ALPHA} after correcting for all slices.", clear
+            ),
             self._forest(overall[:1], sliced),
             replace(self._table("All slices", caption, sliced), folded=True),
         ]
@@ -74,11 +76,13 @@ class ComparedRuns:
                 (each for each in own if each.change != "unclear"), key=lambda each: each.change != "worse"
             )
             if changed:
-                yield f"{who}: {'; '.join(f'{self._words(each)}, which is {each.change}' for each in changed[:2])}."
+                yield f"{who}: the {self._words(changed[0])}. That is significantly {changed[0].change}."
+                if others := [f"{each.metric.replace('_', ' ')} ({each.change})" for each in changed[1:]]:
+                    yield f"Also changed: {', '.join(others)}."
             else:
                 yield f"{who}: no clear change overall. The {self._words(measured[0])}. {self._reach(measured[0])}"
         for each in clear[:_MOST_SLICES_NAMED]:
-            yield f"For {_slice_name(each)}, {self._words(each)}, which is {each.change}."
+            yield f"For {_slice_name(each)}, the {self._words(each)}. That is significantly {each.change}."
         if cases := dict.fromkeys(each.key.case for each in self.comparison.worsened):
             most = ", ".join([*cases][:3])
             yield f"{counted(len(cases), 'case')} got worse on some figure, by chance or not: most of all {most}."

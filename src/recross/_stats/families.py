@@ -1,4 +1,4 @@
-"""A family of paired comparisons, corrected so that it gives even one false finding at most 5 % of the time."""
+"""A family of paired comparisons, corrected so that the chance of even one false finding is bounded."""
 
 from math import sqrt
 from typing import NamedTuple
@@ -8,7 +8,6 @@ import numpy as np
 from recross._stats.anytime import lean_critical_value, lean_p_value
 from recross._stats.intervals import Floats, critical_value
 
-ALPHA = 0.05
 POWER = 0.8
 _FLIPS = 4000
 _SIGNS_AT_ONCE = 2_000_000
@@ -16,12 +15,12 @@ _SIGNS_AT_ONCE = 2_000_000
 
 class Tested(NamedTuple):
     p_value: float
-    """Two-sided and corrected. In one direction, `p_value <= ALPHA` errs at most half as often as ALPHA."""
+    """Two-sided and corrected. In one direction, `p_value <= alpha` errs at most half as often as alpha."""
     critical: float
     """The standard errors that a difference needs to be a finding."""
 
 
-def correct_together(totals: Floats, *, anytime: bool = False) -> list[Tested]:
+def correct_together(totals: Floats, alpha: float = 0.05, *, anytime: bool = False) -> list[Tested]:
     """Test each column of differences, scaled to about 1 and signed so that the worse direction is the same in all.
 
     A row is an independent unit, and holds zero where it takes no part.
@@ -31,14 +30,14 @@ def correct_together(totals: Floats, *, anytime: bool = False) -> list[Tested]:
     tests = totals.shape[1]
     if anytime:
         return [
-            Tested(min(1.0, tests * lean_p_value(column)), lean_critical_value(square, ALPHA / tests))
+            Tested(min(1.0, tests * lean_p_value(column)), lean_critical_value(square, alpha / tests))
             for column, square in zip(totals.T, squares, strict=True)
         ]
     if not totals.size:
-        return [Tested(1.0, critical_value())] * tests
+        return [Tested(1.0, critical_value(1 - alpha))] * tests
     scaled = totals / np.sqrt(np.where(squares > 0, squares, 1))
     by_chance = _largest_by_chance(scaled)
-    critical = max(critical_value(), float(np.quantile(by_chance, 1 - ALPHA / 2)))
+    critical = max(critical_value(1 - alpha), float(np.quantile(by_chance, 1 - alpha / 2)))
     reached = [int((by_chance >= lean - 1e-4).sum()) for lean in np.abs(scaled.sum(axis=0))]
     return [Tested(min(1.0, 2 * (count + 1) / (_FLIPS + 1)), critical) for count in reached]
 
