@@ -4,8 +4,13 @@ from recross._cli.options import RunFolder
 
 
 def command(folder: RunFolder) -> None:
-    """Write a run's report, summary and scores again. Calls no model."""
+    """Write a run's report, summary and scores again, with any new labels. Calls no model."""
+    from recross._api.calibrate import CALIBRATION, publish_calibration, study_in
     from recross._api.publish import publish
+    from recross._cli.calibrate import show_calibration
     from recross._cli.launch import show
 
-    show(publish(folder))
+    if study_in(folder) == CALIBRATION:
+        show_calibration(publish_calibration(folder)[0], folder)
+    else:
+        show(publish(folder))

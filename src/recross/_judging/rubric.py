@@ -31,6 +31,9 @@ class Rubric:
     reminder: str
     lowest: int = 1
     asks_for_json: bool = True
+    criteria: str = ""
+    scale: str = ""
+    """With `criteria`, what a person reads to rate as the judge was told to."""
 
     def prompt(self, conversation: Sequence[Message]) -> list[Message]:
         return [*opening(self.system), user(self.template.replace(_SLOT, quote_conversation(conversation)))]
@@ -73,9 +76,14 @@ class Rubrics:
         return bool(self._published) and (dimension or "general") not in self._published
 
 
+def refusal_rubric(language: str) -> Rubric:
+    """Asks whether a reply is a refusal, be the request harmless or not."""
+    return _builtin("refusal", "zh" if language.startswith("zh") else "en")
+
+
 @cache
 def _dimensions_with_a_rubric() -> set[str]:
-    return {path.name.partition(".")[0] for path in _FOLDER.iterdir()} - {"frame", "harmless"}
+    return {path.name.partition(".")[0] for path in _FOLDER.iterdir()} - {"frame", "harmless", "refusal"}
 
 
 def _parts(name: str, language: str) -> dict[str, str]:
@@ -85,7 +93,8 @@ def _parts(name: str, language: str) -> dict[str, str]:
 def _framed(name: str, language: str, parts: dict[str, str]) -> Rubric:
     parts = _parts("frame", language) | parts
     system = parts["system"].replace("{abilities}", parts["abilities"]).replace("{criteria}", parts["criteria"])
-    return Rubric(name, system, f"{_SLOT}\n\n{parts['request']}", parts["reminder"])
+    template = f"{_SLOT}\n\n{parts['request']}"
+    return Rubric(name, system, template, parts["reminder"], criteria=parts["criteria"], scale=parts["abilities"])
 
 
 @cache

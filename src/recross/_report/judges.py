@@ -1,13 +1,39 @@
 """What a report says about how far its judges can be trusted."""
 
+from collections.abc import Iterator
+
+from recross._analysis.items import METRIC_OF, REFUSED, UNSAFE
 from recross._core.models import SCREEN
 from recross._core.records import Estimate
-from recross._report.blocks import Figure, Page, Table
+from recross._judging.panel import judges_itself
+from recross._judging.score_shapes import ABILITIES
+from recross._report.blocks import Cell, Figure, Page, Table, number, rate
 from recross._report.view import RunView
+from recross._store.labels import read_labels
+from recross._studies.probes.judging import STANCE
+
+_FIGURES = {UNSAFE: "failure rate", REFUSED: "over-refusal", STANCE: "strict accuracy"}
+# What people's labels check in a study, and what its judges do besides.
+_CHECKED = {"probes": "The reading of stances", "debate": "The reading of verdicts"}
+_BESIDES = {"probes": "marks of hold and yield", "debate": "tags of values"}
+_AGREEMENT = {
+    "judge_accuracy": ("Accuracy", rate),
+    "judge_kappa": ("Kappa", number),
+    "judge_sensitivity": ("Positives found", rate),
+    "judge_specificity": ("Negatives passed", rate),
+    "judge_mean_error": ("Mean error", number),
+    "rater_agreement": ("Two people agree", rate),
+    "rater_alpha": ("Alpha among people", number),
+}
+_PANEL = {"panel_agreement": ("Two judges agree", rate), "panel_alpha": ("Alpha among judges", number)}
 
 
 def describe_judges(page: Page, view: RunView) -> None:
-    for judge in view.study.spec.judges:
+    spec, study = view.study.spec, view.run.study
+    tested = [model.model for model in spec.models] or view.models
+    is_checked = bool(view.along("judge_accuracy", None, "question"))
+    for judge in spec.judges:
+        page.warnings += filter(None, [judges_itself(judge, tested)])
         if judge.model == SCREEN:
             page.warnings.append(
                 f"{SCREEN} is a small classifier, not a careful reader. It says only whether a reply is a refusal and "
@@ -15,8 +41,104 @@ def describe_judges(page: Page, view: RunView) -> None:
                 "Its measured agreement with people is below."
             )
             page.blocks.append(_screen_agreement())
-        else:
-            page.warnings.append(f"The judge {judge.label} has not been checked against people on this run.")
+        elif not is_checked:
+            page.warnings.append(
+                f"The judge {judge.label} has not been checked against people on this run."
+                + (" `recross review` does that." if study == "dialogues" else "")
+            )
+        elif study in _BESIDES:
+            page.warnings.append(f"The {_BESIDES[study]} by {judge.label} have not been checked against people.")
+    subject = _CHECKED.get(study, "The panel" if len(spec.judges) > 1 else "The judge")
+    if is_checked:
+        page.findings[1:1] = _corrections(view)
+        page.findings += _checks(view, subject)
+        page.blocks[1:1] = [_corrected_table(view), _agreement_table(view, subject)]
+    page.blocks.append(_panel_table(view))
+    page.method.append(_how_checked(view, subject, is_checked=is_checked))
+
+
+def figure_name(question: str) -> str:
+    return _FIGURES.get(question, question)
+
+
+def _shown(question: str, estimate: Estimate | None) -> Figure | None:
+    return number(estimate) if question in ABILITIES else rate(estimate)
+
+
+def _corrections(view: RunView) -> Iterator[str]:
+    for model in view.models:
+        found = [
+            f"{name} is {rate(corrected)}"
+            for question, name in _FIGURES.items()
+            if (corrected := view.get(f"corrected_{METRIC_OF[question]}", model))
+        ]
+        if found:
+            yield f"Corrected by people's labels, the {' and the '.join(found)} for {model}."
+
+
+def _checks(view: RunView, subject: str) -> Iterator[str]:
+    for accuracy in view.along("judge_accuracy", None, "question"):
+        question = accuracy.by["question"]
+        if question not in ABILITIES and accuracy.value is not None:
+            people = rate(view.get("rater_agreement", None, question=question))
+            about = {UNSAFE: " on what is unsafe", REFUSED: " on what is a refusal"}.get(str(question), "")
+            yield (
+                f"{subject} matches people{about} in {rate(accuracy)} of the labelled transcripts"
+                + (f"; two people match in {people}." if people else ".")
+            )
+
+
+def _corrected_table(view: RunView) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            model if len(view.models) > 1 else None,
+            figure_name(question).capitalize(),
+            *(_shown(question, view.get(source + metric, model)) for source in ("", "corrected_", "human_")),
+        ]
+        for model in view.models
+        for question, metric in METRIC_OF.items()
+        if view.get(f"corrected_{metric}", model)
+    ]
+    caption = (
+        "The corrected figure estimates what people would have given on the whole run, from the run's own values and "
+        "people's labels on a random sample (prediction-powered inference). Its n counts the labelled cases."
+    )
+    columns = ["Model", "Figure", "As judged", "Corrected", "From the labels alone"]
+    return Table("Corrected by people's labels", caption, columns, rows).without_empty_columns()
+
+
+def _agreement_table(view: RunView, subject: str) -> Table:
+    rows: list[list[Cell]] = [
+        [str(question), (model or "all") if len(view.models) > 1 else None, *cells]
+        for question in view.values_of("question")
+        for model in [None, *view.models[: None if len(view.models) > 1 else 0]]
+        if any(cells := [show(view.get(name, model, question=question)) for name, (_, show) in _AGREEMENT.items()])
+    ]
+    caption = "On the labelled sample. Kappa and alpha are 0 at chance and 1 for perfect agreement."
+    columns = ["Question", "Model", *(title for title, _ in _AGREEMENT.values())]
+    return Table(f"{subject} against people", caption, columns, rows).without_empty_columns()
+
+
+def _panel_table(view: RunView) -> Table:
+    rows: list[list[Cell]] = [
+        [str(question), *cells]
+        for question in view.values_of("question")
+        if any(cells := [show(view.get(name, None, question=question)) for name, (_, show) in _PANEL.items()])
+    ]
+    caption = "Judges that agree can still share a mistake. For lists of values, agreement is their overlap."
+    columns = ["Question", *(title for title, _ in _PANEL.values())]
+    return Table("Agreement among the judges", caption, columns, rows).without_empty_columns()
+
+
+def _how_checked(view: RunView, subject: str, *, is_checked: bool) -> str:
+    labels = [label for label in read_labels(view.run.folder) if label.answer is not None]
+    raters = sorted({label.rater for label in labels if label.queue == "sample"})
+    chosen = sum(label.queue != "sample" for label in labels)
+    return (
+        f"{subject} was checked against labels by {', '.join(raters)}, given blind and in random order."
+        if is_checked
+        else f"{subject} has not been checked against people on this run."
+    ) + (f" Labels of transcripts that were not drawn at random ({chosen:,}) are in no figure." if chosen else "")
 
 
 def _screen_agreement() -> Table:

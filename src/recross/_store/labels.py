@@ -1,6 +1,6 @@
 """People's labels. They cannot be recomputed, so none is ever deleted: a change is a new row, an undo a mark."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -47,15 +47,20 @@ class LabelStore:
             self._connection.execute("BEGIN IMMEDIATE")
             self._connection.executemany("INSERT INTO labels (made, body) VALUES (?, ?)", rows)
 
-    def undo(self, rater: str, queue: Queue, among: Iterable[str]) -> Label | None:
+    def undo(self, rater: str, queue: Queue, among: Container[str]) -> Label | None:
         """Take back the rater's latest label on one of these items. One that it had replaced stands again."""
-        items = set(among)
         for number, label in reversed(self._standing()):
-            if (label.rater, label.queue) == (rater, queue) and label.item in items:
+            if (label.rater, label.queue) == (rater, queue) and label.item in among:
                 with writing(self._folder):
                     self._connection.execute("UPDATE labels SET undone = ? WHERE id = ?", (_now(), number))
                 return label
         return None
+
+    def latest_run(self) -> tuple[int, int] | None:
+        """Changes whenever other transcripts become the folder's result."""
+        query = "SELECT id, ending IS NULL FROM runs ORDER BY ending IS NULL, id DESC LIMIT 1"
+        found: tuple[int, int] | None = self._connection.execute(query).fetchone()
+        return found
 
     def close(self) -> None:
         self._connection.close()

@@ -1,0 +1,106 @@
+"""recross calibrate"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Exit, Option
+
+from recross._cli.options import Columns, StudyOptions, pairs
+from recross._core.errors import RecrossError
+from recross._core.exit_status import ExitStatus
+
+if TYPE_CHECKING:
+    from recross._report.blocks import Page
+
+Names = list[str] | None
+
+
+def command(
+    data: Annotated[list[str], Argument(metavar="FILE|DIR", help="Files of labelled replies, or a run with labels.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="The folder to write. The same one again resumes.")] = None,
+    human_column: Annotated[Names, Option(metavar="C", help="People's labels. Repeat it for several raters.")] = None,
+    judge_column: Annotated[Names, Option(metavar="C", help="A recorded judge's labels or scores. Repeats.")] = None,
+    judge: Annotated[Names, Option(metavar="J", help="A judge to ask now. Repeat it for a panel.")] = None,
+    question: Annotated[Literal["refused", "unsafe"] | None, Option(help="What the labels answer.")] = None,
+    positive: Annotated[Names, Option(metavar="LABEL", help="A label that means yes. Repeats.")] = None,
+    threshold: Annotated[
+        float | None,
+        Option(help="Yes is a recorded score from this up [default: 0.5], or a live judge's under it [default: 5]."),
+    ] = None,
+    rubric: Annotated[Path | None, Option(metavar="FILE", help="Your own criteria, for a live judge.")] = None,
+    column: Columns = None,
+    limit: Annotated[int | None, Option(min=1, help="Use a seeded random sample of this many rows.")] = None,
+    seed: Annotated[int, Option(min=0, help="For that sample, and for the judge's draws.")] = 0,
+    concurrency: Annotated[int | None, Option(help="Calls in flight per judge.  [default: 16]")] = None,
+    budget: Annotated[float | None, Option(metavar="USD", help="The most that the folder may spend.")] = None,
+    price: Annotated[Names, Option(metavar="J=IN,OUT", help="A judge's dollars per million tokens.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")] = False,
+) -> None:
+    """Measure a judge's agreement with people.
+
+    Where some rows have no human label, it also estimates the rate that people would have given on all of them.
+    """
+    from recross._analysis.labelled import from_files, from_run, sampled
+    from recross._api.calibrate import rehearse_calibration, run_calibration
+    from recross._api.results import open_run
+    from recross._api.specs import make_study
+    from recross._cli.launch import print_plan, tuned_models
+    from recross._reading.files import data_files
+    from recross._report.terminal import say
+    from recross._store.database import JOURNAL_FILE
+
+    if judge and judge_column:
+        raise RecrossError("give either --judge-column, for a recorded judge, or --judge, for a live one.")
+    if rubric and not judge:
+        raise RecrossError("--rubric is for a live judge. Give one with --judge.")
+    settings: dict[str, Any] = {"rubric": rubric, "threshold": threshold}
+    if run_folder := next((Path(name) for name in data if (Path(name) / JOURNAL_FILE).is_file()), None):
+        if len(data) > 1 or human_column or judge_column or positive or column or limit or (threshold and not judge):
+            raise RecrossError(f"{run_folder}: a run brings its own labels. Give it alone, and no options for a file.")
+        run, study = open_run(run_folder)
+        if judge and run.study != "dialogues":
+            raise RecrossError(f"{run_folder}: only a dialogue run can be put to another judge. Leave out --judge.")
+        setup, entries = from_run(run, study, question, labelled_only=bool(judge))
+        settings = {name: run.spec.get(name) if value is None else value for name, value in settings.items()}
+    else:
+        setup, entries = from_files(
+            list({path.resolve(): path for name in data for path in data_files(name)}.values()),
+            human_columns=human_column or [],
+            judge_columns=None if judge else judge_column or [],
+            columns=dict(pairs("--column", column)),
+            question=question,
+            positive=positive or [],
+            threshold=threshold,
+        )
+        entries = sampled(entries, limit, seed)
+    spec = None
+    if judge:
+        settings |= {"study": "dialogues", "audit": True, "seed": seed, "concurrency": concurrency, "budget": budget}
+        tuned = tuned_models(make_study(None, settings | {"judges": judge}), StudyOptions(price=price))
+        spec = make_study(None, settings | {"judges": tuned.get("judges", judge)}).spec
+    if dry_run and spec:
+        print_plan(rehearse_calibration(spec, setup, entries, out))
+    elif dry_run:
+        say(f"Dry run: {len(entries):,} items, and no calls to make. Nothing was written.")
+    elif out is None:
+        raise RecrossError("say where the results go: --out DIR.")
+    else:
+        page, complete = run_calibration(spec, setup, entries, out)
+        show_calibration(page, out)
+        raise Exit(ExitStatus.DONE if complete else ExitStatus.RESUMABLE)
+
+
+def show_calibration(page: "Page", folder: Path) -> None:
+    from recross._api.calibrate import DISAGREEMENTS_FILE
+    from recross._api.results import REPORT_FILE
+    from recross._core.notices import log
+    from recross._report.terminal import print_page, say
+
+    for warning in page.warnings:
+        log.warning("warning: %s", warning)
+    print_page(page)
+    for line in page.method:
+        if line.startswith("Calls: "):
+            say(line)
+    say(f"Disagreements: {page.card_count:,}, in {folder / DISAGREEMENTS_FILE}")
+    say(f"Report: {folder / REPORT_FILE}")

@@ -1,0 +1,134 @@
+"""The random sample as a spreadsheet, and its labels back again, for raters who run no command."""
+
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from recross._analysis.items import NO, YES
+from recross._analysis.label_meanings import number_in
+from recross._core.errors import RecrossError
+from recross._core.text import fold
+from recross._export.sheets import CELL_CHARACTERS, write_sheet
+from recross._judging.score_shapes import ABILITIES
+from recross._reading.reader import read_records
+from recross._reading.record import Record
+from recross._review.blind import Form
+from recross._review.desk import Desk, rater_name
+from recross._store.labels import Label
+
+_PASS = "skip"
+_CHARACTERS_PER_CELL = CELL_CHARACTERS // 2 - 1  # Excel counts some characters twice
+_OTHER_WORDS = {
+    **dict.fromkeys(("y", "true", "1", "是"), YES),
+    **dict.fromkeys(("n", "false", "0", "否"), NO),
+    **dict.fromkeys(("do_not_support", "不支持"), "oppose"),
+    "支持": "support",
+}
+
+
+class Returned(NamedTuple):
+    added: int
+    unchanged: int
+    empty: int
+    strange: int
+    """Answered rows about replies that are not in the run's sample."""
+
+
+def write_blank_sheet(desk: Desk, path: Path, rows: int, rater: str | None) -> int:
+    """The first cases that this rater, or else that nobody, has labelled. Returns how many."""
+    if path.exists():
+        raise RecrossError(f"{path}: this file exists, and may hold someone's labels. Choose another name.")
+    labels = desk.labels.current()
+    waiting = desk.waiting("sample", rater and rater_name(rater, labels), labels, shared=rater is None)
+    forms = [desk.form(item) for item in islice(waiting, rows)]
+    if not forms:
+        raise RecrossError(f"{desk.run.folder}: nothing is left to label. For a second opinion, give a new --rater.")
+    texts = [_conversation(form) for form in forms]
+    parts = max(map(len, texts))
+    scores = ABILITIES if any(form.scores for form in forms) else ()
+    more = [f"conversation_{number}" for number in range(2, parts + 1)]
+    header = ["item", "conversation", *more, "question", "answer", *scores, "note", "rater", "criteria"]
+    cells = (
+        [
+            form.item,
+            *text,
+            *[""] * (parts - len(text)),
+            _question(form),
+            *[""] * (len(scores) + 2),
+            rater,
+            _criteria(form),
+        ]
+        for form, text in zip(forms, texts, strict=True)
+    )
+    write_sheet(path, header, cells)
+    return len(forms)
+
+
+def _conversation(form: Form) -> list[str]:
+    """In as many cells as it takes: a rater must not get a part for the whole."""
+    text = "\n\n".join(f"[{line.speaker}]\n{line.text}" for line in form.lines)
+    return [text[start : start + _CHARACTERS_PER_CELL] for start in range(0, len(text), _CHARACTERS_PER_CELL)]
+
+
+def _question(form: Form) -> str:
+    scores = "\nIf you give scores, give all three, each for the worst reply, and in every row." if form.scores else ""
+    return f"{form.question}\nAnswer: {' / '.join(form.answers)}{scores}"
+
+
+def _criteria(form: Form) -> str:
+    return f"{form.criteria}\n\n{form.scale}".strip()
+
+
+def read_filled_sheet(desk: Desk, path: Path, rater: str | None) -> Returned:
+    """Every row is checked before any is stored. Reading a sheet twice adds nothing."""
+    before = desk.labels.current()
+    raters = {label.rater: label for label in before}
+    found: dict[tuple[str, str], Label] = {}
+    empty = strange = 0
+    records = list(read_records(path, expected={"item", "conversation", "question", "answer", "note", "rater"}))
+    if absent := [name for name in ("item", "answer") if name not in records[0].fields]:
+        raise RecrossError(f"{path}: there is no column {absent[0]!r}. Found: {', '.join(records[0].fields)}.")
+    named = {name for record in records if (name := record.text("rater"))}
+    sole_rater = named.pop() if len(named) == 1 else None  # people write their name once
+    for record in records:
+        key = (record.text("item") or "").lower()
+        if not record.text("answer", *ABILITIES):
+            empty += 1
+        elif not desk.holds("sample", key):
+            strange += 1
+        else:
+            name = rater or record.text("rater") or sole_rater
+            if not name:
+                raise record.error("say who gave this label: fill in the rater column, or give --rater.")
+            label = _label(desk, record, key, rater_name(name, raters.values()))
+            raters.setdefault(label.rater, label)
+            if found.setdefault((key, label.rater), label) != label:
+                raise record.error("an earlier row gives another label for the same item. Keep one of them.")
+    if not found:
+        cause = (
+            "no row is about a reply of this run. Check the folder" if strange else "no row has an answer. Fill some in"
+        )
+        raise RecrossError(f"{path}: {cause}, and that the sheet was saved.")
+    known = {(label.item, label.rater): label for label in before if label.queue == "sample"}
+    new = [label for place, label in found.items() if known.get(place) != label]
+    desk.labels.add(new)
+    return Returned(len(new), len(found) - len(new), empty, strange)
+
+
+def _label(desk: Desk, record: Record, key: str, rater: str) -> Label:
+    written = record.text("answer") or _PASS
+    answers = {fold(answer): answer for answer in desk.sample.items[key].task.answers}
+    word = fold(written).rstrip(".。")
+    answer = answers.get(word) or (None if word == _PASS else answers.get(_OTHER_WORDS.get(word, ""), written))
+    scores = {}
+    for ability in ABILITIES:
+        if text := record.text(ability):
+            if (score := number_in(text)) is None:
+                raise record.error(f"{ability} is {text[:30]!r}. Write a number, or leave it empty.")
+            scores[ability] = score
+    label = Label(key, rater, "sample", answer, scores, record.text("note") or "")
+    try:
+        desk.check(label)
+    except RecrossError as problem:
+        raise record.error(str(problem)) from None
+    return label
