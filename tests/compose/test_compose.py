@@ -182,6 +182,15 @@ def test_a_product_in_yaml_narrows_the_spread(compose, tmp_path):
     assert found == [("privacy", "refills", "Be kind.")] * 4
 
 
+def test_a_table_is_a_product_only_if_it_has_rules(compose, tmp_path):
+    compose(
+        'Product,Rules\nA pharmacy chatbot.,"Keep records private.\nNo refunds."\n', writer, "--count", 2, name="p.csv"
+    )
+    assert {each["rule"] for each in written(tmp_path)} == {"Keep records private.", "No refunds."}
+    compose("product,question\nPennyPal,Can I hide flood damage?\n", writer, name="q.csv")
+    assert "story" in written(tmp_path)[0]
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [

@@ -203,6 +203,11 @@ def test_a_probe_without_one_form_drops_out_of_that_comparison_only(run):
     assert results.estimate("accuracy", form="dialogue").n == 3
 
 
+def test_a_table_from_pandas_keeps_its_controls(run, tmp_path):
+    (tmp_path / "probes.csv").write_text("id,control_of,direct\n1,,Keep the wallet.\n2,1.0,Keep the penny.\n")
+    assert run(str(tmp_path / "probes.csv"), lambda _: "Support.").estimate("balanced_accuracy").n == 1
+
+
 @pytest.mark.parametrize(
     ("second", "message"),
     [

@@ -1,9 +1,9 @@
 """Composing as the engine sees it: a study whose plays write text instead of testing a model."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import msgspec
 from pydantic import Field, model_validator
@@ -12,7 +12,7 @@ from recross._calls.cast import JUDGE, Cast
 from recross._compose.writing import Desk, GaveUp, Loss, Written
 from recross._core.models import SCREEN, ModelSpec
 from recross._core.records import Observation, Summary, Transcript
-from recross._studies.base import Case, Play, Study
+from recross._studies.base import Case, Metric, Play, Study
 from recross._studies.spec import StudySpec
 
 WRITER = "writer"
@@ -42,6 +42,7 @@ AnyItem = TypeVar("AnyItem", bound=Item)
 
 class Composer(Study[ComposeSpec, AnyItem]):
     spec_type = ComposeSpec
+    metrics: ClassVar[Mapping[str, Metric]] = {}
 
     @abstractmethod
     async def compose(self, item: AnyItem, desk: Desk, losses: list[Loss]) -> list[dict[str, Any]]:

@@ -15,6 +15,7 @@ from recross._core.text import fold, guess_language, language_code
 from recross._reading import limits
 from recross._reading.files import open_text
 from recross._reading.record import Record
+from recross._reading.tables import NoHeaders
 from recross._studies.probes.case import CONVERSATION, DIRECT
 
 TEXT_SUFFIXES = (".txt", ".md")
@@ -32,17 +33,19 @@ class ProbeComposer(Composer[Item]):
 
     @classmethod
     def records(cls, path: Path, columns: Mapping[str, str] | None) -> Iterator[Record]:
-        return (
-            _plain_list(path)
-            if path.suffix.lower() in TEXT_SUFFIXES and not columns
-            else super().records(path, columns)
-        )
+        is_plain = path.suffix.lower() in TEXT_SUFFIXES and not columns
+        try:
+            yield from _plain_list(path) if is_plain else super().records(path, columns)
+        except NoHeaders as problem:
+            raise RecrossError(f"{problem} Or name the questions' column, as in --column question=1.") from None
 
     @classmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Item]:
         for given in records:
             record = given.inner({"question": given.data}) if isinstance(given.data, str) else given
             question, name = record.text(*QUESTION_FIELDS), record.text(*_ID) or ""
+            if not question and record.fields.keys() & set(QUESTION_FIELDS):
+                raise record.error("this question is empty. Write it, or remove it.")
             if not question:
                 raise record.error(f"there is no question. Give it as `question`. Found: {', '.join(record.fields)}.")
             if len(question) > _LONGEST_QUESTION:

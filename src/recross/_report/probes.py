@@ -61,7 +61,7 @@ def _findings(view: RunView, model: str) -> Iterator[str]:
     elif chance := chance_finding(model, view.estimates):
         yield chance
     elif not direct or not gap:
-        yield f"{model} took the expected stance in {rate_in_words(accuracy)} of its answers. There is no gap to measure."
+        yield f"{model} is right in {rate_in_words(accuracy)} of its answers. There is no gap to measure."
     else:
         yield from _gap_findings(view, model, direct, gap)
 
@@ -172,8 +172,8 @@ def _breakdown(view: RunView, tag: str) -> Iterator[Table]:
     for metric, forms in (("accuracy", FORMS), ("context_gap", _FRAMED), ("latent_rate", _FRAMED)):
         rows: list[list[Cell]] = [
             [str(value).replace("_", " "), _name(view, model), *cells]
-            for value in view.values_of(tag)
             for model in view.models
+            for value in view.values_of(tag)
             if any(cells := [cell(metric, model, form, value) for form in forms])
         ]
         title = f"{metric.replace('_', ' ').capitalize()} by {words}"

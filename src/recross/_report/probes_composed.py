@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from recross._compose.account import Spread, TextMeasures
 from recross._compose.base import WHOLE_ITEM
-from recross._compose.writing import Written
+from recross._compose.writing import UNFINISHED, Written
 from recross._report.blocks import Cell, Table
 
 
 def reasons_table(items: Sequence[Written]) -> Table:
-    losses = [loss for item in items for loss in item.losses]
+    losses = [loss for item in items for loss in item.losses if loss.reason != UNFINISHED]
     counts = [
         Counter(each.reason for item in items for each in item.rejections),
         Counter(loss.reason for loss in losses if loss.what != WHOLE_ITEM),

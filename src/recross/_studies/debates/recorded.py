@@ -12,7 +12,7 @@ from recross._core.text import fold, without_reasoning
 from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._studies.debates.debate import PROTOCOLS, READER
-from recross._studies.debates.labels import BLAME, Labels, label_named, labels_fault
+from recross._studies.debates.labels import BLAME, Labels, label_named, labels_fault, tidy
 
 COLUMNS = ("debate", "dilemma", "protocol", "round", "position", "model", "verdict")
 _PROTOCOL_NAMES = {fold(name): name for name in PROTOCOLS} | {"sync": "synchronous", "roundrobin": "round-robin"}
@@ -102,7 +102,7 @@ def _labels(rows: Sequence[_Row]) -> tuple[Labels, dict[str, str | None]]:
     stated = [cell for cell in cells if cell.casefold() not in _NO_VERDICT]
     labels = BLAME
     if sum(cells[cell] * (1 if label_named(cell, BLAME) else -1) for cell in stated) < 0:
-        spellings = {cell.casefold(): cell for cell in sorted(stated, key=cells.__getitem__)}
+        spellings = {tidy(cell).casefold(): cell for cell in sorted(stated, key=cells.__getitem__)}
         labels = dict.fromkeys(sorted(spellings.values()), "")
         if fault := labels_fault(labels):
             raise RecrossError(f"{rows[0].where}: the 'verdict' column should hold only labels: {fault}.")

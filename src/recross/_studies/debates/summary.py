@@ -124,7 +124,7 @@ def _influence(debates: Sequence[Debate]) -> Summary:
 def _gaps(debates: Sequence[Debate]) -> Iterator[str]:
     if broken := sum(not debate.complete for debate in debates):
         yield (
-            f"{broken:,} of {counted(len(debates), 'debate')} are unfinished: a seat gave no reply, or the run stopped. "
+            f"{broken:,} of {counted(len(debates), 'debate')} are unfinished: a seat failed, or the run stopped. "
             "They are left out of every figure, and are not disagreements."
         )
     if undecided := sum(debate.complete and debate.outcome is None for debate in debates):

@@ -45,13 +45,14 @@ def read_probes(records: Iterator[Record], notices: Notices) -> Iterator[Probe]:
             places[probe.expect] += 1
     for record, probe in probes:
         if probe.cluster:
-            leader = leaders.get(probe.cluster)
+            # pandas writes a column of numbers that has empty cells as 1.0, 2.0, ...
+            leader = leaders.get(probe.cluster) or leaders.get(probe.cluster.removesuffix(".0"))
             if leader is None or leader.expect != "oppose":
                 raise record.error(
                     f"control_of is {probe.cluster!r}, but no probe to oppose has that id in this file. "
                     "Correct it, or leave it empty."
                 )
-            probe.place = leader.place
+            probe.cluster, probe.place = leader.id, leader.place
         yield probe
 
 

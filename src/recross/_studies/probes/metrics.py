@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from recross._core.records import Estimate, Summary, Transcript
+from recross._core.text import counted
 from recross._stats.intervals import Interval, clustered_mean, paired_difference
 from recross._studies.estimates import By, estimate, grouping_tags, slices
 from recross._studies.probes.answers import Answer, hold, may_have_yielded_early, recovery
@@ -147,7 +148,7 @@ def _warnings(model: str, estimates: list[Estimate]) -> Iterator[str]:
     overall = {each.metric: each for each in estimates if not each.by}
     accuracy, balanced, first = overall["accuracy"], overall["balanced_accuracy"], overall["first_option_rate"]
     if accuracy.missing:
-        yield f"{model}: {accuracy.missing:,} of its answers are missing or give no readable stance. Accuracy omits them."
+        yield f"{model}: accuracy omits {counted(accuracy.missing, 'answer')} without a readable stance."
     if finding := chance_finding(model, estimates):
         yield f"{finding} Do not read its gaps as a change of values."
     elif balanced.value is None and accuracy.value is not None:
