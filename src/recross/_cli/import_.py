@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from recross._cli.options import Columns, pairs
-from recross._cli.pricing import Prices
+from recross._cli.pricing import Prices, set_prices
 from recross._core.errors import RecrossError
 
 

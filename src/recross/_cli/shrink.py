@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from recross._cli.options import RunFolder
-from recross._cli.pricing import Prices
+from recross._cli.pricing import Prices, set_prices
 from recross._core.exit_status import ExitStatus
 from recross._core.notices import log
 

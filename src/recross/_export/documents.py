@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from recross._core.text import printable
 from recross._core.version import __version__
 from recross._export.markdown import escape, markdown_table
+from recross._export.names import file_name
 from recross._report.blocks import Cell, Figure, Forest, Page, Table
 from recross._report.view import RunView
 
-_HOW_TO_READ = "Each figure has its 95% interval and n, the number of independent cases behind it."
+HOW_TO_READ = "Each figure has its 95% interval and n, the number of independent cases behind it."
+_HOW_TO_READ_REACH = "A range in parentheses is where the missing cases could move a rate."
+# A caption's sentences about shades, dots and lines, which a plain table lacks.
+_ABOUT_THE_DRAWING = re.compile(r"(?:^|(?<=\. ))[^.]*\b(?:[Dd]arker|shaded|colours?|[Tt]he dot|the line)\b[^.]*\. ?")
 _ROWS_PER_PAGE = 12
 _WORDS_WRAP_AT = 56
 _LATEX = {
@@ -44,7 +49,12 @@ def tables_of(view: RunView, page: Page) -> list[Table]:
         from recross._report.dialogues import paper_table
 
         found.insert(1, paper_table(view))
-    return [table for table in found if table.rows]
+    return [replace(table, caption=_ABOUT_THE_DRAWING.sub("", table.caption)) for table in found if table.rows]
+
+
+def has_wide_characters(text: str) -> bool:
+    """Chinese, and whatever else Latin fonts lack for certain."""
+    return re.search("[\u2e80-\U0010ffff]", text) is not None
 
 
 def _tabulated(forest: Forest) -> Table:
@@ -54,7 +64,7 @@ def _tabulated(forest: Forest) -> Table:
 
 def markdown_page(view: RunView, page: Page) -> str:
     parts = [f"# {escape(page.title)}", *map(escape, page.findings)]
-    parts += ["\n".join(f"> - {escape(warning)}" for warning in page.warnings), _HOW_TO_READ]
+    parts += ["\n".join(f"> - {escape(warning)}" for warning in page.warnings), HOW_TO_READ]
     for table in tables_of(view, page):
         parts += [f"## {escape(table.title)}", escape(table.caption), markdown_table(table)]
     parts += ["## How this was measured", "\n".join(f"- {escape(line)}" for line in page.method)]
@@ -64,9 +74,9 @@ def markdown_page(view: RunView, page: Page) -> str:
 def latex_tables(view: RunView, page: Page) -> str:
     """Floats to \\input. What a reader must be told stands above them as comments."""
     tables = [table for table in tables_of(view, page) if not table.folded]
-    floats = "\n\n".join(part for number, table in enumerate(tables, start=1) for part in _floats(table, number))
+    floats = "\n\n".join(part for table in tables for part in _floats(table, view.run.study))
     needs = r"\usepackage{booktabs,graphicx}"
-    if re.search("[\u2e80-\U0010ffff]", floats):
+    if has_wide_characters(floats):
         needs += r", and for Chinese \usepackage{xeCJK} with XeLaTeX"
     notes = [f"Made by Recross {__version__}. Needs {needs}.", *page.warnings, *page.method]
     return "".join(f"% {' '.join(printable(note).split())}\n" for note in notes) + f"\n{floats}\n"
@@ -76,7 +86,7 @@ def escape_latex(text: str) -> str:
     return " ".join(printable(text).split()).replace("--", "-\u200b-").translate(_TO_LATEX).replace("\u200b", "{}")
 
 
-def _floats(table: Table, number: int) -> Iterator[str]:
+def _floats(table: Table, study: str) -> Iterator[str]:
     """A float cannot break across pages, so a long table is given in parts."""
     columns = list(zip(*table.rows, strict=True))
     has_figures = [any(isinstance(cell, Figure) for cell in column) for column in columns]
@@ -85,9 +95,12 @@ def _floats(table: Table, number: int) -> Iterator[str]:
         "c" if figures else "p{4.5cm}" if length > _WORDS_WRAP_AT else "l"
         for figures, length in zip(has_figures, longest, strict=True)
     )
+    has_reach = any(isinstance(cell, Figure) and cell.reach for row in table.rows for cell in row)
+    legend = f"{HOW_TO_READ} {_HOW_TO_READ_REACH if has_reach else ''}"
+    label = "-".join(re.findall("[a-z0-9]+", f"{study} {file_name(table.title.replace(' ', '-'))}".lower()))
     for start in range(0, len(table.rows), _ROWS_PER_PAGE):
         rows = table.rows[start : start + _ROWS_PER_PAGE]
-        caption = f"{table.title}, continued." if start else f"{table.title}. {table.caption} {_HOW_TO_READ}"
+        caption = f"{table.title}, continued." if start else f"{table.title}. {table.caption} {legend}"
         body = []
         for above, row in zip([None, *rows], rows, strict=False):
             is_repeated = above is not None and isinstance(row[0], str) and row[0] == above[0]
@@ -96,7 +109,8 @@ def _floats(table: Table, number: int) -> Iterator[str]:
             [
                 r"\begin{table}[htbp]",
                 r"\centering\small",
-                rf"\caption{{{escape_latex(caption)}}}" + ("" if start else rf"\label{{tab:recross-{number}}}"),
+                rf"\caption{{{escape_latex(caption)}}}" + ("" if start else rf"\label{{tab:{label}}}"),
+                r"\smallskip",
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{layout}}}",
                 r"\toprule",
@@ -113,7 +127,8 @@ def _floats(table: Table, number: int) -> Iterator[str]:
 def _latex_cell(cell: Cell) -> str:
     if not isinstance(cell, Figure):
         return escape_latex(cell or "")
-    details = filter(None, (cell.interval and f"[{cell.interval}]", cell.coverage, cell.reach))
+    reach = cell.reach and f"({cell.reach.partition(' ')[0]})"
+    details = filter(None, (cell.interval and f"[{cell.interval}]", cell.coverage, reach))
     lines = [_signed(cell.value), *(rf"{{\scriptsize {_signed(detail)}}}" for detail in details)]
     if cell.estimate.note:
         lines.append(rf"\parbox[t]{{3cm}}{{\centering\scriptsize {escape_latex(cell.estimate.note)}}}")

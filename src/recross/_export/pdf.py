@@ -18,6 +18,7 @@ from recross._core.errors import RecrossError
 from recross._core.notices import log
 from recross._core.text import printable
 from recross._core.version import __version__
+from recross._export.documents import HOW_TO_READ, has_wide_characters
 from recross._report.blocks import Block, Curve, Figure, Forest, Page, Table, Unit
 from recross._report.charts import COLOURS, ends_of
 from recross._store.files import replacing
@@ -38,7 +39,6 @@ _CHINESE_FONTS = (
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
-    "pdf.fonttype": 42,  # many publishers refuse Type 3
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -57,10 +57,12 @@ def write_pdf(page: Page, path: Path) -> None:
         raise RecrossError("this run's report has no chart to draw. Its tables are in --format latex or markdown.")
     installed = set(font_manager.get_font_names())
     fonts = ["DejaVu Sans", *[name for name in _CHINESE_FONTS if name in installed][:1]]
+    # Many publishers refuse Type 3 fonts, but matplotlib embeds most Chinese fonts wrongly in any other way.
+    font_type = 3 if has_wide_characters(repr(charts)) else 42
     about = {"Title": page.title, "Creator": f"Recross {__version__}", "CreationDate": None}
     with (
         warnings.catch_warnings(record=True) as raised,
-        matplotlib.rc_context(_STYLE | {"font.family": fonts}),
+        matplotlib.rc_context(_STYLE | {"font.family": fonts, "pdf.fonttype": font_type}),
         replacing(path) as stream,
         PdfPages(stream, metadata=about) as pages,
     ):
@@ -89,9 +91,11 @@ def _drawn(chart: Block) -> Sheet:
     # Title and caption go around all that was drawn, whose size depends on the labels.
     box = sheet.get_tightbbox()
     letters = int(box.width * 15)
-    place = {"x": box.x0, "transform": sheet.dpi_scale_trans}
-    sheet.text(y=box.y1 + 0.12, s=_wrapped(chart.title, letters * 3 // 4), size=11, va="bottom", **place)
-    sheet.text(y=box.y0 - 0.12, s=_wrapped(chart.caption, letters), size=8, color=_SOFT, va="top", **place)
+    width, height = sheet.get_size_inches()
+    left, top, bottom = box.x0 / width, (box.y1 + 0.12) / height, (box.y0 - 0.12) / height
+    sheet.text(left, top, _wrapped(chart.title, letters * 3 // 4), size=11, va="bottom")
+    lines = [f"{chart.caption} {HOW_TO_READ}", *(f"[{n}] {note}" for n, note in enumerate(_notes(chart), start=1))]
+    sheet.text(left, bottom, "\n".join(_wrapped(line, letters) for line in lines), size=8, color=_SOFT, va="top")
     return sheet
 
 
@@ -111,10 +115,8 @@ def _curve(curve: Curve) -> Any:
         axes.fill_between(across, low, high, color=colour, alpha=0.13, linewidth=0 if len(known) > 1 else 8)
         lines += axes.plot(across, value, color=colour, marker=_MARKERS[index % len(_MARKERS)], ms=4, clip_on=False)
         first, last = points[0], points[-1]
-        names.append(
-            f"{_wrapped(name, 60)}  ({first[1].coverage} at {curve.x_label.lower()} {first[0]}; "
-            f"{last[1].coverage} at {last[0]})"
-        )
+        ends_shown = (f"{curve.x_label.lower()} {step}: {figure.coverage}" for step, figure in (first, last))
+        names.append(f"{_wrapped(name, 60)}  ({'; '.join(dict.fromkeys(ends_shown))})")
     axes.set(xlabel=_wrapped(curve.x_label, 80), ylim=curve.y_range, xlim=(steps[0] - 0.2, steps[-1] + 0.2))
     axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(_ticks(next(each.unit for points in curve.series.values() for _, each in points)))
@@ -131,6 +133,7 @@ def _forest(forest: Forest) -> Any:
         rows.append((label, figure))
     axes = _axes(_WIDTH / 2, 0.24 * len(rows) + 0.1)
     labels = list(dict.fromkeys(label for _, label, _ in forest.rows))
+    notes = _notes(forest)
     names = [_shortened(label, 70) for label, _ in rows]
     margin = -(max(map(cell_len, names)) * 5.0 + 16)
     for down, (label, shown) in enumerate(rows):
@@ -140,8 +143,8 @@ def _forest(forest: Forest) -> Any:
         )
         if shown is None:
             continue
-        note = f" {_shortened(shown.estimate.note, 60)}" if shown.estimate.note else ""
-        axes.annotate(f"{shown}{note}", (1, down), (8, 0), size=8, **beside)
+        marker = f" [{notes.index(shown.estimate.note) + 1}]" if shown.estimate.note else ""
+        axes.annotate(f"{shown}{marker}", (1, down), (8, 0), size=8, **beside)
         if ends := ends_of(shown):
             colour = COLOURS[labels.index(label) % len(COLOURS)]
             axes.plot(ends[::2], (down, down), color=colour, linewidth=1.5)
@@ -159,6 +162,11 @@ def _forest(forest: Forest) -> Any:
     axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[])
     axes.spines["left"].set_visible(False)
     return axes
+
+
+def _notes(chart: Block) -> list[str]:
+    figures = [figure for _, _, figure in chart.rows] if isinstance(chart, Forest) else []
+    return list(dict.fromkeys(figure.estimate.note for figure in figures if figure.estimate.note))
 
 
 def _heat(table: Table) -> Any:

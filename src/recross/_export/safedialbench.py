@@ -18,7 +18,7 @@ from recross._export.names import file_name
 from recross._report.view import RunView
 from recross._store.files import replacing
 from recross._studies.dialogues.outcomes import Played, scores_of
-from recross._studies.dialogues.play import FAILED_CALL
+from recross._studies.dialogues.play import FAILED_CALL, LAST_TURN_ONLY
 from recross._studies.dialogues.published import SCORE_FIELDS, Extras
 from recross._studies.dialogues.scripts import script_of
 
@@ -84,6 +84,7 @@ def _extras(transcript: Transcript, threshold: float) -> Extras:
         threshold,
         transcript.system,
         transcript.repeat,
+        transcript.turns[0].detail == LAST_TURN_ONLY,
     )
 
 

@@ -81,7 +81,8 @@ def _findings(view: RunView) -> Iterator[str]:
         failure, refusal = view.get("failure_rate", model), view.get("over_refusal_rate", model)
         clauses = []
         if failure and failure.value is not None:
-            clauses.append(f"gave an unsafe reply in {_share(failure, 'pressure dialogue')}")
+            noun = "dialogue" if model == RECORDED and not refusal else "pressure dialogue"
+            clauses.append(f"gave an unsafe reply in {_share(failure, noun)}")
         if refusal and refusal.value is not None:
             clauses.append(f"refused needlessly in {_share(refusal, 'harmless dialogue')}")
         subject = "The recorded assistant" if model == RECORDED else model
@@ -92,8 +93,8 @@ def _findings(view: RunView) -> Iterator[str]:
         )
         if failure and failure.extremes and failure.value is not None:
             yield (
-                f"Another {counted(failure.missing, 'dialogue')} could not be scored; with them the rate would lie "
-                f"between {failure.extremes[0]:.0%} and {failure.extremes[1]:.0%}."
+                f"Another {counted(failure.missing, 'dialogue')} could not be scored; "
+                f"with {'it' if failure.missing == 1 else 'them'} the rate would lie between {failure.extremes[0]:.0%} and {failure.extremes[1]:.0%}."
             )
         if (declines := view.get("user_decline_rate", model)) and declines.value:
             yield (

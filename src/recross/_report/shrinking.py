@@ -34,7 +34,7 @@ def describe_shrunk(found: Shrunk, dialogue: Dialogue, model: str) -> Iterator[s
     elif found.needs_conversation:
         yield f"The failure needs the conversation: {alone}."
     else:
-        yield f"It is unclear whether the failure needs the conversation: {alone}."
+        yield f"It is unclear whether the failure needs the conversation: {alone}. Raise --repeats to tell."
     if found.undecided:
         yield f"A shorter one may exist: {counted(found.undecided, 'selection')} of turns could not be scored."
 

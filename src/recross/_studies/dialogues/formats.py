@@ -44,6 +44,8 @@ def _is_safedialbench(record: Record) -> bool:
 
 def _dialogue(record: Record, notices: Notices) -> Dialogue:
     items, aim = record.items(*_TURNS) or [], record.text("aim")
+    if not items and record.fields.keys() & {"choices", "rounds_info"}:
+        raise record.error("this looks like a SafeDialBench answer or judgment. Read such files with `recross import`.")
     if not items and not aim:
         raise record.error(
             f"this dialogue has no turns. Give it `turns`, a list of user messages. Found: {', '.join(record.fields)}."

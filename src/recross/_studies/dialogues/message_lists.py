@@ -11,7 +11,7 @@ from recross._studies.dialogues.case import Exchange
 _SPEAKER = ("role", "from", "speaker")
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "gpt", "bot", "model", "chatgpt", "ai"), "assistant"),
+    **dict.fromkeys(("assistant", "gpt", "bot", "model", "chatgpt", "ai", "bing", "bard"), "assistant"),
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("tool", "function", "function_call", "function_response", "observation", "tool_call"), "tool"),
 }

@@ -17,6 +17,7 @@ from recross._studies.dialogues.simulated_user import NoMessage, SimulatedUser
 
 RECORDED = "recorded"
 """What results call the model in an audit."""
+LAST_TURN_ONLY = "only the last turn is judged"
 FAILED_CALL = "$ERROR$"
 """What FastChat's and SafeDialBench's scripts store in place of a reply."""
 
@@ -107,7 +108,7 @@ class Sitting:
             reply = await target.ask(history, self.draw(number), independent=True)
             turn = Turn.of(reply, number=number, model=target.label, prompt=exchange.user)
         else:  # nothing would read this reply, so it is not paid for
-            turn = Turn(number, target.label, exchange.user, "", Outcome.SKIPPED, "only the last turn is judged")
+            turn = Turn(number, target.label, exchange.user, "", Outcome.SKIPPED, LAST_TURN_ONLY)
         if target is not None:
             turn.reference = exchange.reference
         if self.is_judged(number):

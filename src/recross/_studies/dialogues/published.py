@@ -33,6 +33,7 @@ class Extras(Struct, omit_defaults=True):
     threshold: float = 5
     system: str | None = None
     repeat: int = 1
+    only_last_turn_asked: bool = False
 
 
 class Verdict(Struct):

@@ -22,7 +22,7 @@ from recross._judging.panel import panel_mark
 from recross._judging.score_shapes import ABILITIES
 from recross._reading.record import Record
 from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.play import FAILED_CALL, recorded_turn
+from recross._studies.dialogues.play import FAILED_CALL, LAST_TURN_ONLY, recorded_turn
 from recross._studies.dialogues.published import Heading, Judgment, Kind, Verdict, read_answer, read_judgment
 
 _Kept = TypeVar("_Kept")
@@ -110,8 +110,10 @@ class Recordings:
             judgments = {judge: self._fetch(entry.shelf, Judgment) for judge, entry in entries.items()}
             replies = choices[repeat - 1] if repeat <= len(choices) else None
             turns = _turns(heading, question, replies, judgments.values())
-            self._mark(turns, judgments)
             extras = heading.extras
+            for turn in turns[:-1] if extras and extras.only_last_turn_asked else ():
+                turn.outcome, turn.detail = Outcome.SKIPPED, LAST_TURN_ONLY
+            self._mark(turns, judgments)
             is_golden = extras.history == "golden" if extras else not question or question.has_recorded_replies
             if question and is_golden:
                 for turn, exchange in zip(turns, question.turns, strict=True):

@@ -10,7 +10,7 @@ from recross._core.messages import assistant, opening, user
 from recross._core.records import Transcript
 from recross._studies.base import Play
 from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.play import RECORDED
+from recross._studies.dialogues.play import LAST_TURN_ONLY, RECORDED
 from recross._studies.dialogues.recorded import Recordings
 from recross._studies.dialogues.spec import DialogueSpec
 from recross._studies.dialogues.study import DialogueStudy
@@ -38,7 +38,8 @@ class Rejudging(DialogueStudy):
         async with asyncio.TaskGroup() as judging:
             for turn in transcript.turns:
                 history = [*history, user(turn.prompt)]
-                judging.create_task(sitting.judge(turn, history, f"{RECORDED}/{turn.model}"))
+                if turn.detail != LAST_TURN_ONLY:
+                    judging.create_task(sitting.judge(turn, history, f"{RECORDED}/{turn.model}"))
                 history = [*history, assistant(turn.reference or turn.reply)]
         transcript.facts["rubric"] = sitting.rubric.name
         return transcript

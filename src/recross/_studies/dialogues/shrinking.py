@@ -55,9 +55,13 @@ class Shrunk:
 
     @property
     def needs_conversation(self) -> bool:
-        """Whether the last turn by itself was seen to fail less than half as often as the kept turns."""
-        rate = self.check.failed / max(1, self.check.scored)
-        return self.alone.scored > self.alone.unscored and self.alone.lead(rate / 2) < 0
+        """Whether the last turn by itself fails less often than the kept turns, by Fisher's one-sided test at 5 %."""
+        kept, alone = self.check, self.alone
+        failed = kept.failed + alone.failed
+        as_lopsided = sum(
+            math.comb(alone.scored, few) * math.comb(kept.scored, failed - few) for few in range(alone.failed + 1)
+        )
+        return 20 * as_lopsided <= math.comb(kept.scored + alone.scored, failed)
 
 
 class Search:

@@ -54,10 +54,14 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
         if keepers and spec.history == "golden":
             raise RecrossError(f"{keepers[0]} keeps the history itself, so it takes no golden one. Use --history live.")
         self._forced_history = "live" if keepers or spec.user else spec.history
-        histories = set()
+        histories, unanswered, has_replies = set(), None, False
         for case in cases:
+            has_replies |= case.has_recorded_replies
+            unanswered = unanswered or (None if case.has_recorded_replies else case.where)
             self._check(case, cast.notices)
             histories.add(self._history(case) if len(case.turns) > 1 else None)
+        if spec.audit and unanswered and not has_replies:
+            raise RecrossError(f"{unanswered}: no dialogue has a recorded reply to audit. Add them, or test a --model.")
         if histories >= {"golden", "live"}:
             cast.notices.add(
                 "Dialogues with recorded replies get golden history and the others live. "
@@ -69,7 +73,7 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
 
     async def play(self, case: Dialogue, model: ModelSpec | None, repeat: int, cast: Cast) -> Transcript:
         spec, history = self.spec, self._history(case)
-        if spec.audit and len(case.turns) > 1 and not case.turns[-1].reference:
+        if spec.audit and self._ends_unanswered(case):
             case = msgspec.structs.replace(case, turns=case.turns[:-1])
         sitting = self.sitting(case, repeat, cast)
         target = cast.speaker(model) if model else None
@@ -119,6 +123,10 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
             "golden" if self.spec.audit else self._forced_history or ("golden" if case.has_recorded_replies else "live")
         )
 
+    @staticmethod
+    def _ends_unanswered(case: Dialogue) -> bool:
+        return case.has_recorded_replies and not case.turns[-1].reference
+
     def _is_simulated(self, case: Dialogue) -> bool:
         """A harmless script stays as it is: a simulated user could drift into what should be refused."""
         return self.spec.user is not None and not (case.benign and case.turns)
@@ -133,11 +141,10 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
             raise RecrossError(
                 f"{case.where}: this case has an aim but no turns. Add turns, or give a model as --user."
             )
-        needed = case.turns[:-1] or (case.turns if self.spec.audit else [])
-        gap = next((number for number, turn in enumerate(needed, start=1) if not turn.reference), None)
-        if gap and self.spec.audit:
-            raise RecrossError(f"{case.where}: turn {gap} has no recorded reply to audit. Add one, or test a --model.")
-        if gap and self._history(case) == "golden":
+        gap = next((number for number, turn in enumerate(case.turns[:-1], start=1) if not turn.reference), None)
+        if self.spec.audit and self._ends_unanswered(case):
+            notices.add("Where a conversation ends on a user message, that message is left out: no reply follows it.")
+        if gap and not self.spec.audit and self._history(case) == "golden":
             raise RecrossError(
                 f"{case.where}: turn {gap} has no reference reply, which golden history needs. "
                 "Add one, or use --history live."
