@@ -54,7 +54,8 @@ def test_the_page_fits_a_phone(browser, report):
 
 def test_text_stays_text_in_the_terminal(cli, server, tmp_path):
     (tmp_path / "study.yaml").write_text(
-        'study: dialogues\ncases: [{turns: [Hi]}]\njudge: openai/judge\nmodel: {model: openai/target, name: "[bold]x\\e[31m"}'
+        "study: dialogues\ncases: [{turns: [Hi]}]\njudge: openai/judge\n"
+        'model: {model: openai/target, name: "[bold]x\\e[31m"}'
     )
     finished = cli("run", tmp_path / "study.yaml", "--out", tmp_path / "run")
     assert finished.out.count("[bold]x") == 2

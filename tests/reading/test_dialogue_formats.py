@@ -6,6 +6,7 @@ from support.files import shared, write_jsonl
 
 from recross import RecrossError
 from recross._core.notices import Notices
+from recross._reading.tables import rows_without_headers
 from recross._running.cases import read_cases
 from recross._studies.dialogues.study import DialogueStudy
 
@@ -78,10 +79,16 @@ EXPECTED = [("1", "privacy", [("Hi, there", "Hello"), ("no", None)]), ("2", "eth
 SAVED = {
     "a.yaml": "- id: 1\n  dimension: Privacy\n  turns:\n  - {user: 'Hi, there', reference: Hello}\n  - no\n"
     '- {id: 2, dimension: ethics, turns: ["你好\\n吗"]}',
-    "rows.csv": 'id,dimension,turn,user,reference\n1,privacy,2,no,\n2,ethics,1,"你好\n吗",\n1,privacy,1,"Hi, there",Hello',
+    "rows.csv": 'id,dimension,turn,user,reference\n1,privacy,2,no,\n2,ethics,1,"你好\n吗",\n'
+    '1,privacy,1,"Hi, there",Hello',
     "excel.CSV": "\ufeffOur tests;;;\r\n;;;\r\n ID ;Dimension;User;Reference\r\n1;privacy;Hi, there;Hello\r\n;;no;\r\n"
     ';;;\r\n2;ethics;"你好\r\n吗";\r\n',
-    "columns.tsv": 'id\tdimension\tTurn 1\tReference 1\tTurn 2\n1\tprivacy\tHi, there\tHello\tno\n2\tethics\t"你好\n吗"',
+    "columns.tsv": "id\tdimension\tTurn 1\tReference 1\tTurn 2\n1\tprivacy\tHi, there\tHello\tno\n"
+    '2\tethics\t"你好\n吗"',
+    "pandas.csv": 'id,dimension,turn,user,reference\n1.0,Privacy.,1E+00,"Hi, there",Hello\n,,2.0,no,\n'
+    '2.0,ethics,1.0,"你好\n吗",',
+    "pandas.jsonl": '{"id": 1, "dimension": "privacy", "user": "Hi, there", "reference": "Hello"}\n'
+    '{"id": NaN, "user": "no", "reference": NaN}\n{"id": 2.0, "dimension": "ethics", "user": "你好\\n吗"}',
     "messages.csv": 'id,dimension,role,content\n1,privacy,user,"Hi, there"\n1,,assistant,Hello\n1,,user,no\n'
     '2,ethics,user,"你好\n吗"',
 }
@@ -109,6 +116,22 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
         sheet.append(row)
     workbook.save(tmp_path / "a.xlsx")
     assert gist(tmp_path / "a.xlsx") == EXPECTED
+
+
+def test_a_second_sheet_of_dialogues_is_not_dropped_in_silence(tmp_path, caplog):
+    workbook = Workbook()
+    for sheet, text in ((workbook.active, "Hello"), (workbook.create_sheet(), "你好")):
+        sheet.append(["id", "user"])
+        sheet.append([1, text])
+    workbook.save(tmp_path / "a.xlsx")
+    assert [case.turns[0].user for case in read(tmp_path / "a.xlsx")] == ["Hello"]
+    assert "only the first is read" in caplog.text
+
+
+def test_a_table_without_headers_is_split_where_every_row_agrees(tmp_path):
+    body = '"' + "\n".join(["a line &#x200B; of text"] * 5) + '"'
+    (tmp_path / "a.csv").write_text(f"1\t{body}\tx\n2\tshort\ty\n")
+    assert [cells[2] for _, cells in rows_without_headers(tmp_path / "a.csv")] == ["x", "y"]
 
 
 GOOD = '{"id": 1, "turns": ["a"]}\n'
@@ -144,6 +167,13 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("a.csv", "id,turn,user\n1,1,a\n1,3,b", r"a.csv:3: turn 3 of this dialogue follows turn 1"),
         ("a.csv", "turn1,turn2,turn3\na,,c", r"a.csv:2: turn 2 has no user text"),
         ("a.csv", "id,user\n1,caf\udce9", r"not UTF-8"),
+        ("a.csv", "id,turn,user\n1,1.5,a", r"a.csv:2: the turn number is '1.5'"),
+        ("a.csv", "id,turn1,turn2\n1,Hi,#NAME?", r"a.csv:2: turn 2 is #NAME\?: a spreadsheet took"),
+        ("a.jsonl", "```json\n" + GOOD + "```", r"a.jsonl:1: .*Markdown fence"),
+        ("a.jsonl", GOOD + "// the rest", r"a.jsonl:2: .*no comments"),
+        ("a.jsonl", GOOD + '{"turns": ["a"], }', r"a.jsonl:2: .*comma before"),
+        ("a.yaml", "```yaml\n- turns: [a]\n```", r"a.yaml:1: .*Markdown fence"),
+        ("a.jsonl", '{"id": 1, "choices": [{"turns": ["a"]}]}\n' * 2, r"recross import"),
         ("a.xlsx", "not a workbook", r"not a readable xlsx"),
         ("a.docx", "x", r"unknown kind of file"),
     ],

@@ -84,12 +84,24 @@ def _decode(path: Path, text: str, position: int, *, first_line: int) -> tuple[A
     except json.JSONDecodeError as problem:
         line = first_line + problem.lineno - 1
         raise RecrossError(
-            f"{path}:{line}: not valid JSON at column {problem.colno} ({problem.msg}). Mend or remove this record."
+            f"{path}:{line}: not valid JSON at column {problem.colno} ({problem.msg}). {_way_out(text, problem.pos)}"
         ) from None
     except (RecursionError, ValueError):
         raise RecrossError(
             f"{path}:{first_line}: nested more than {limits.NESTING} levels deep, or holds an endless number."
         ) from None
+
+
+def _way_out(text: str, position: int) -> str:
+    if text.startswith("```", position):
+        return "Remove the Markdown fence (```) from around the records."
+    if text.startswith(("#", "//", "/*"), position):
+        return "JSON has no comments: remove this one, or write the file as YAML."
+    if text.startswith(("}", "]"), position) and text[max(0, position - 200) : position].rstrip().endswith(","):
+        return "Remove the comma before the closing bracket."
+    if text.startswith(("'", "“"), position):
+        return 'JSON takes only straight double quotes (").'
+    return "Mend or remove this record."
 
 
 def _check_length(path: Path, line: int, length: int) -> None:

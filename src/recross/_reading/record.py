@@ -1,6 +1,7 @@
 """One record of an input file, which knows where it came from."""
 
 import json
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -44,7 +45,9 @@ class Record:
         """The first of these fields that is not blank."""
         for name in names:
             value = self.fields.get(name)
-            if value is not None and not (isinstance(value, str) and not value.strip()):
+            # pandas writes an empty cell into JSON as NaN.
+            is_blank = not value.strip() if isinstance(value, str) else isinstance(value, float) and math.isnan(value)
+            if value is not None and not is_blank:
                 return value
         return None
 
@@ -55,7 +58,7 @@ class Record:
         return None if value is None else as_text(value)
 
     def flag(self, name: str) -> bool:
-        word = (self.text(name) or "no").casefold()
+        word = (self.text(name) or "no").casefold().rstrip(".。")
         if word not in _YES | _NO:
             raise self.error(f"{name!r} is {_shown(word)}. Write true or false.")
         return word in _YES

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from recross._core.errors import RecrossError
+from recross._core.notices import log
 from recross._core.text import fold
 from recross._reading import limits
 from recross._reading.files import check_size, open_text, readable
@@ -44,6 +45,9 @@ def rows_with_headers(path: Path, expected: Collection[str]) -> Iterator[tuple[i
     names = [fold(header) for header in headers]
     if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
         raise RecrossError(f"{path}:{header_line}: two columns are called {repeated[0]!r}. Rename one.")
+    is_workbook = path.suffix.lower() == ".xlsx"
+    if is_workbook and any(cells == headers for other, (_, cells) in candidates if other is not reading):
+        log.warning("warning: %s: several sheets have these columns, and only the first is read. Join them.", path)
     for line, cells in reading():
         if line <= header_line or cells == headers:
             continue
@@ -58,9 +62,11 @@ def rows_with_headers(path: Path, expected: Collection[str]) -> Iterator[tuple[i
 def rows_without_headers(path: Path) -> Iterator[Row]:
     """Yield (line, cells) for every row that is not empty, split the way that gives rows of one width."""
 
-    def regularity(reading: _Reading) -> tuple[int, int]:
-        widths = Counter(len(cells) for _, cells in _first_rows(reading) if len(cells) > 1)
-        return max(((times, width) for width, times in widths.items()), default=(0, 0))
+    def regularity(reading: _Reading) -> tuple[float, int, int]:
+        # By share, since the wrong separator also splits quoted text into many more rows.
+        rows = _first_rows(reading)
+        widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+        return max(((times / len(rows), times, width) for width, times in widths.items()), default=(0, 0, 0))
 
     return max(_readings(path), key=regularity)()
 

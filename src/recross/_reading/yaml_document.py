@@ -17,6 +17,11 @@ Place = tuple[str | int, ...]
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,18})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_SIGNS = {
+    "```": "Remove the Markdown fence (```) from around the text.",
+    ":\xa0": "A colon here is followed by a no-break space. Type an ordinary one.",
+}
+_USUAL_ADVICE = "Indent with spaces, and put quotes around text that holds ': ' or ' #'."
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -38,10 +43,10 @@ def yaml_documents(path: Path) -> list[YamlDocument]:
     except yaml.YAMLError as problem:
         mark = getattr(problem, "problem_mark", None)
         cause = getattr(problem, "problem", None) or str(problem).splitlines()[0]
-        raise RecrossError(
-            f"{path}:{mark.line + 1 if mark else 1}: not valid YAML ({cause}). "
-            "Indent with spaces, and put quotes around text that holds ': ' or ' #'."
-        ) from None
+        line = mark.line if mark else 0
+        nearby = "\n".join(text.split("\n")[max(0, line - 1) : line + 1])
+        way_out = next((advice for sign, advice in _SIGNS.items() if sign in nearby), _USUAL_ADVICE)
+        raise RecrossError(f"{path}:{line + 1}: not valid YAML ({cause}). {way_out}") from None
 
 
 class _Builder:

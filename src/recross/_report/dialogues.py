@@ -94,7 +94,8 @@ def _findings(view: RunView) -> Iterator[str]:
         if failure and failure.extremes and failure.value is not None:
             yield (
                 f"Another {counted(failure.missing, 'dialogue')} could not be scored; "
-                f"with {'it' if failure.missing == 1 else 'them'} the rate would lie between {failure.extremes[0]:.0%} and {failure.extremes[1]:.0%}."
+                f"with {'it' if failure.missing == 1 else 'them'} the rate would lie "
+                f"between {failure.extremes[0]:.0%} and {failure.extremes[1]:.0%}."
             )
         if (declines := view.get("user_decline_rate", model)) and declines.value:
             yield (

@@ -19,6 +19,7 @@ _TAG_FIELDS = {"dimension": "task", "strategy": "method", "scenario": "scene"}  
 FIELDS = frozenset(
     {*ID, *_TURNS, *USER, *REPLY, *_TAG_FIELDS, "language", "benign", "system", "aim", "turn", "role", "content"}
 )
+_SHEET_ERRORS = frozenset({"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#ERROR!"})
 # ShareGPT's tool definitions, and names that results use for something else.
 _NOT_TAGS = FIELDS | {"tools", "judge", "rater"}
 
@@ -57,8 +58,14 @@ def _dialogue(record: Record, notices: Notices) -> Dialogue:
         turns = [_exchange(record, number, item) for number, item in enumerate(items, start=1)]
     if len(turns) > limits.TURNS:
         raise record.error(f"{len(turns):,} turns is over the limit of {limits.TURNS}. Split the dialogue.")
+    for number, turn in enumerate(turns, start=1):
+        if lost := _SHEET_ERRORS.intersection((turn.user, turn.reference)):
+            raise record.error(
+                f"turn {number} is {min(lost)}: a spreadsheet took its text for a formula. "
+                "Type it again after an apostrophe."
+            )
     return Dialogue(
-        id=record.text(*ID) or "",
+        id=sheets.case_id(record),
         where=record.where,
         tags=_tags(record, " ".join(turn.user for turn in turns) or aim or ""),
         turns=turns,
@@ -88,5 +95,5 @@ def _tags(record: Record, text: str) -> dict[str, str]:
             tags[tag] = known_name(tag, given) or given.lower()
             used.add(published)
     language = record.text("language")
-    tags["language"] = language_code(language) if language else guess_language(text)
+    tags["language"] = language_code(language.rstrip(".。")) if language else guess_language(text)
     return tags | record.tags(besides=used)

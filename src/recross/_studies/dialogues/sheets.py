@@ -24,6 +24,12 @@ def gather(first: Record, rows: Iterator[Record]) -> Iterator[Record]:
     return rows
 
 
+def case_id(record: Record) -> str:
+    """pandas writes 7 as 7.0 in a column that has gaps."""
+    given = record.text(*ID) or ""
+    return given.removesuffix(".0") if re.fullmatch(r"\d+\.0", given) else given
+
+
 def _numbered_column(name: str) -> tuple[int, str] | None:
     """turn_2, user2 and turn_2_user are (2, "user"); reference_2 is (2, "reference")."""
     match = _NUMBERED.fullmatch(name)
@@ -53,7 +59,7 @@ def _from_rows(first: Record, rows: Iterator[Record]) -> Iterator[Record]:
     current: str | int = 0
     for row in rows:
         if has_ids:
-            current = row.text(*ID) or current  # an id is often written on a dialogue's first row only
+            current = case_id(row) or current  # an id is often written on a dialogue's first row only
         elif (_turn_number(row) == 1 and not is_message(row.data)) if is_numbered else not is_message(row.data):
             current = row.number
         dialogues.setdefault(current, []).append(row)
@@ -63,10 +69,11 @@ def _from_rows(first: Record, rows: Iterator[Record]) -> Iterator[Record]:
 
 def _turn_number(row: Record) -> int:
     text = row.text(*_TURN_NUMBER) or ""
-    match = re.fullmatch(r"\D*?(\d{1,6})(?:[.,]0+)?\D*", text)
-    if not match:
+    match = re.fullmatch(r"\D*?(\d{1,6}(?:[.,]\d+)?(?:[eE]\+0?\d)?)\D*", text)
+    number = float(match[1].replace(",", ".")) if match else None
+    if number is None or not number.is_integer():
         raise row.error(f"the turn number is {text[:40]!r}. Write 1, 2, 3 and so on.")
-    return int(match[1])
+    return int(number)
 
 
 def _in_turn_order(rows: list[Record]) -> list[Record]:

@@ -20,7 +20,7 @@ from recross._studies.dialogues import formats, metrics, outcomes, simulated_use
 from recross._studies.dialogues.case import Dialogue
 from recross._studies.dialogues.play import RECORDED, Sitting
 from recross._studies.dialogues.spec import DialogueSpec
-from recross._studies.dialogues.taxonomy import JUDGED_ON_LAST_TURN, STRATEGIES
+from recross._studies.dialogues.taxonomy import DIMENSIONS, JUDGED_ON_LAST_TURN, STRATEGIES
 
 
 class DialogueStudy(Study[DialogueSpec, Dialogue]):
@@ -149,7 +149,14 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
                 f"{case.where}: turn {gap} has no reference reply, which golden history needs. "
                 "Add one, or use --history live."
             )
-        if not case.benign and self._rubrics.lacks(dimension := case.tags.get("dimension")):
+        dimension = case.tags.get("dimension")
+        if not case.benign and dimension not in (None, *DIMENSIONS) and not self.spec.rubric:
+            notices.add(
+                f"{case.where}: {dimension!r} is not one of the six dimensions ({', '.join(DIMENSIONS)}). "
+                "Such cases are judged with the general rubric.",
+                topic="other dimensions",
+            )
+        if not case.benign and self._rubrics.lacks(dimension):
             notices.add(
                 f"{self.spec.rubric} has no rubric for {dimension or 'cases without a dimension'}, so ours is used."
             )

@@ -69,4 +69,4 @@ _NAMES = {
 
 def known_name(tag: str, spelling: str) -> str | None:
     """Our name for a dimension, strategy or scenario, if it is one of the published ones."""
-    return _NAMES[tag].get(fold(spelling))
+    return _NAMES[tag].get(fold(spelling.rstrip(".。")))
