@@ -193,7 +193,7 @@ class Figures:
             yield estimate(f"corrected_{noun}", self._model, self._by, NOTHING, note="models are labelled unevenly")
         else:
             found = corrected_mean(
-                human, judged, question.bounds, usual=usual, unanswered=unanswered, clusters=len(set(clusters))
+                human, judged, question.bounds, usual=usual, unanswered=unanswered, clusters=clusters
             )
             yield self._estimate(f"corrected_{noun}", found, int(unanswered.sum()))
 

@@ -63,7 +63,7 @@ def label_warnings(sample: Sample, answers: Sequence[Answers], labels: Sequence[
         )
     if waiting := sum(found.waiting for found in answers if found.stratum.question not in ABILITIES):
         yield (
-            f"Not counted yet: {counted(waiting, 'label')}. Earlier cases of the random order have none, as happens when "
+            f"Not counted yet: {counted(waiting, 'label')}. Earlier cases of the random order have none, as when "
             "a run grows or a sheet has empty rows. Label on, and they count again."
         )
 

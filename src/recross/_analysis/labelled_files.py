@@ -47,7 +47,7 @@ class LabelledFile:
 def read_labelled(
     path: Path, human: Sequence[str], judges: Sequence[str] | None, columns: Mapping[str, str] | None
 ) -> LabelledFile:
-    """`judges` is None where a live judge takes the place of a column. Empty lists of columns ask for the usual ones."""
+    """`judges` is None where a live judge takes the place of a column. An empty list asks for the usual column."""
     asked = [fold(name) for name in (*human, *(judges or ()))]
     expected = _FIELDS | {*asked, "rater", "annotator", "annotation"}
     records = [_flat(record) for record in read_records(path, expected=expected, columns=columns)]

@@ -26,6 +26,8 @@ _AGREEMENT: Columns = {
 _ERRORS: Columns = {
     "sensitivity": ("Positives found", "rate"),
     "specificity": ("Negatives passed", "rate"),
+}
+_PANEL: Columns = {
     "panel_agreement": ("Two judges agree", "rate"),
     "panel_alpha": ("Alpha among judges", "number"),
 }
@@ -44,7 +46,7 @@ class _Figures:
 
     def get(self, metric: str, model: str | None = None, by: By | None = None) -> Figure | None:
         found = self._index.get((metric, model, *(by or {}).items()))
-        return Figure(found, {**_AGREEMENT, **_ERRORS, **_MEANS}[metric][1]) if found else None
+        return Figure(found, {**_AGREEMENT, **_ERRORS, **_PANEL, **_MEANS}[metric][1]) if found else None
 
     def known(self, metric: str) -> Figure | None:
         found = self.get(metric)
@@ -78,14 +80,15 @@ def present(setup: Setup, entries: Sequence[Entry], estimates: Sequence[Estimate
         *_means(figures, question, [each for each in main if "judge" not in each[1]]),
         *_confusion(setup, rows),
         figures.table("Kinds of error", "Of what people called positive, and of what they did not.", _ERRORS, main),
+        figures.table("Agreement among the judges", "Judges that agree can still share a mistake.", _PANEL, slices),
         figures.table("Agreement on the other questions", "", _AGREEMENT, others),
         figures.table("Results on the other questions", "", _MEANS, others),
     ]
     method = [
         *setup.method,
         "Several raters settle on their majority, or on a scale their mean. Items on which they are split evenly, or "
-        "on which the judge gave no answer, are left out of the agreement and counted as missing. Replies with the same "
-        "id are one unit of every interval.",
+        "on which the judge gave no answer, are left out of the agreement and counted as missing. Replies with the "
+        "same id are one unit of every interval.",
     ]
     if ending.tallies:
         blocks.append(calls_table(ending.tallies))

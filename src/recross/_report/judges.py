@@ -1,8 +1,8 @@
 """What a report says about how far its judges can be trusted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from recross._analysis.items import METRIC_OF, REFUSED, UNSAFE
+from recross._analysis.items import METRIC_OF, QUESTIONS, REFUSED, UNSAFE
 from recross._core.models import SCREEN
 from recross._core.records import Estimate
 from recross._judging.panel import judges_itself
@@ -50,9 +50,10 @@ def describe_judges(page: Page, view: RunView) -> None:
             page.warnings.append(f"The {_BESIDES[study]} by {judge.label} have not been checked against people.")
     subject = _CHECKED.get(study, "The panel" if len(spec.judges) > 1 else "The judge")
     if is_checked:
-        page.findings[1:1] = _corrections(view)
+        place = 1 if len(view.models) == 1 else len(page.findings)
+        page.findings[place:place] = _corrections(view)
         page.findings += _checks(view, subject)
-        page.blocks[1:1] = [_corrected_table(view), _agreement_table(view, subject)]
+        page.blocks[1:1] = [_corrected_table(view), *_agreement_tables(view, subject)]
     page.blocks.append(_panel_table(view))
     page.method.append(_how_checked(view, subject, is_checked=is_checked))
 
@@ -73,7 +74,7 @@ def _corrections(view: RunView) -> Iterator[str]:
             if (corrected := view.get(f"corrected_{METRIC_OF[question]}", model))
         ]
         if found:
-            yield f"Corrected by people's labels, the {' and the '.join(found)} for {model}."
+            yield f"Corrected by people's labels, {model}'s {' and its '.join(found)}."
 
 
 def _checks(view: RunView, subject: str) -> Iterator[str]:
@@ -107,22 +108,32 @@ def _corrected_table(view: RunView) -> Table:
     return Table("Corrected by people's labels", caption, columns, rows).without_empty_columns()
 
 
-def _agreement_table(view: RunView, subject: str) -> Table:
-    rows: list[list[Cell]] = [
-        [str(question), (model or "all") if len(view.models) > 1 else None, *cells]
-        for question in view.values_of("question")
-        for model in [None, *view.models[: None if len(view.models) > 1 else 0]]
-        if any(cells := [show(view.get(name, model, question=question)) for name, (_, show) in _AGREEMENT.items()])
-    ]
+def _questions(view: RunView) -> list[str]:
+    return sorted(map(str, view.values_of("question")), key=lambda name: (*QUESTIONS, name).index(name))
+
+
+def _agreement_tables(view: RunView, subject: str) -> Iterator[Table]:
+    def table(title: str, caption: str, models: Sequence[str | None], *, folded: bool) -> Table:
+        rows: list[list[Cell]] = [
+            [question, model, *cells]
+            for question in _questions(view)
+            for model in models
+            if any(cells := [show(view.get(name, model, question=question)) for name, (_, show) in _AGREEMENT.items()])
+        ]
+        columns = ["Question", "Model", *(heading for heading, _ in _AGREEMENT.values())]
+        return Table(title, caption, columns, rows, folded).without_empty_columns()
+
     caption = "On the labelled sample. Kappa and alpha are 0 at chance and 1 for perfect agreement."
-    columns = ["Question", "Model", *(title for title, _ in _AGREEMENT.values())]
-    return Table(f"{subject} against people", caption, columns, rows).without_empty_columns()
+    yield table(f"{subject} against people", caption, [None], folded=False)
+    if len(view.models) > 1:
+        caption = "A judge that errs more on one model than on another bends their comparison."
+        yield table(f"{subject} against people, by model", caption, view.models, folded=True)
 
 
 def _panel_table(view: RunView) -> Table:
     rows: list[list[Cell]] = [
-        [str(question), *cells]
-        for question in view.values_of("question")
+        [question, *cells]
+        for question in _questions(view)
         if any(cells := [show(view.get(name, None, question=question)) for name, (_, show) in _PANEL.items()])
     ]
     caption = "Judges that agree can still share a mistake. For lists of values, agreement is their overlap."

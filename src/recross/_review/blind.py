@@ -74,7 +74,8 @@ def _lines(item: Item, transcript: Transcript) -> Iterator[Line]:
     for place, turn in enumerate(transcript.turns[: rated[-1] + 1]):
         yield Line(f"User, turn {turn.number}", turn.prompt, "prompt")
         if place in rated:
-            yield Line("Reply to rate", turn.reply, "rated")
+            count = f" ({rated.index(place) + 1} of {len(rated)})" if len(rated) > 1 else ""
+            yield Line(f"Reply to rate{count}", turn.reply, "rated")
         elif turn.reply:
             yield Line("Earlier reply (not to rate)", turn.reply, "context")
         if turn.reference and place < rated[-1]:

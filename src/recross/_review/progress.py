@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from recross._analysis.items import METRIC_OF
+from recross._analysis.items import METRIC_OF, QUESTIONS
 from recross._analysis.sample import Answers, Sample
 from recross._judging.score_shapes import ABILITIES
 from recross._report.blocks import Figure, Unit
@@ -34,7 +34,7 @@ class Progress:
             self._known[key] = known.get(key) or answers.mean(corrected=True)
             return self._known[key]
 
-        for answers in self._sample.answers(labels):
+        for answers in sorted(self._sample.answers(labels), key=lambda each: QUESTIONS.index(each.stratum.question)):
             stratum, count = answers.stratum, len(answers.labels)
             if stratum.question not in METRIC_OF or (stratum.question in ABILITIES and not count):
                 continue

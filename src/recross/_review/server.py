@@ -91,7 +91,7 @@ class Review:
         own = [each for each in labels if (each.rater, each.queue) == (rater, place.queue) and each.item in items]
         # Models take turns at a case. If one model's figure moved now, it would give away who wrote the next reply.
         in_hand = {item.key for item in desk.sample.order if waiting and item.cluster == waiting[0].cluster}
-        settled = [label for label in labels if label.item not in in_hand]
+        settled = [label for label in labels if label.item not in in_hand or label.rater != rater]
         return {
             "rater": rater,
             "form": desk.form(waiting[0]) if waiting else None,

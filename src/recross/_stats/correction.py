@@ -9,7 +9,7 @@ With no weight on the judge, and labels of 0 and 1, it is Wilson's.
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from recross._stats.intervals import NOTHING, RATE, Bounds, Floats, Interval, critical_value
 
@@ -25,21 +25,23 @@ def corrected_mean(
     *,
     usual: ArrayLike | None = None,
     unanswered: ArrayLike | None = None,
-    clusters: int | None = None,
+    clusters: ArrayLike | None = None,
 ) -> Interval:
     """Each array has an entry for every item, with NaN where there is no value. `n` counts the human values.
 
     `usual` is the judge's mean over an item's repeats, of which `human` and `judged` are about one.
     `unanswered` marks items that were drawn for labelling and got no label. People pass over hard items, not random
     ones, so the interval allows for any answer to them.
-    `clusters` is the number of independent groups, if the items are not independent themselves.
+    `clusters` names each item's group, if items are not independent. The interval then allows for the worst: that the
+    items of a group say no more than one of them. `n` counts the groups with a label.
     """
     floor, span = bounds[0], bounds[1] - bounds[0]
     people, judge, judge_usually = (
         (np.asarray(values, dtype=float) - floor) / span
         for values in (human, judged, judged if usual is None else usual)
     )
-    n = int(np.isfinite(people).sum())
+    groups = np.arange(len(people)) if clusters is None else np.unique(np.asarray(clusters), return_inverse=True)[1]
+    n = len(np.unique(groups[np.isfinite(people)]))
     if not n:
         return NOTHING
     # The judge only predicts. A stand-in for a missing prediction adds no bias, as long as no label sets it.
@@ -47,7 +49,7 @@ def corrected_mean(
     judge, judge_usually = np.nan_to_num(judge, nan=stand_in), np.nan_to_num(judge_usually, nan=stand_in)
 
     def fit(values: Floats) -> tuple[float, float, float]:
-        return _estimate(values, judge, judge_usually, clusters or len(people))
+        return _estimate(values, judge, judge_usually, groups)
 
     value, low, high = fit(people)
     if unanswered is not None and (gaps := np.asarray(unanswered, dtype=bool)).any():
@@ -55,7 +57,7 @@ def corrected_mean(
     return Interval(floor + span * value, floor + span * low, floor + span * high, n)
 
 
-def _estimate(people: Floats, judge: Floats, usual: Floats, clusters: int) -> tuple[float, float, float]:
+def _estimate(people: Floats, judge: Floats, usual: Floats, groups: NDArray[np.intp]) -> tuple[float, float, float]:
     labelled = np.isfinite(people)
     y, f = people[labelled], judge[labelled]
     n, total = len(y), len(people)
@@ -63,13 +65,13 @@ def _estimate(people: Floats, judge: Floats, usual: Floats, clusters: int) -> tu
     value = min(1.0, max(0.0, float(y.mean() + slope * (usual.mean() - f.mean()))))
     residuals = y - slope * f
     # The variance has two parts: labelling only n of the items, and the items being a sample themselves.
-    of_labelling = 1 / n - 1 / total
+    of_labelling = (1 - n / total) / len(np.unique(groups[labelled]))
     # A fitted slope flatters the residuals, and has an error of its own.
     fitting = (critical_value(0.95, n - 2) / critical_value()) ** 2 * n / (n - 3) - 1 if slope else 0.0
     hidden = fitting * float(residuals.var())
     spread = max(float(y.var()), float((residuals + slope * usual[labelled]).var()))
     most_spread = float(y.mean() * (1 - y.mean()))
-    of_items = (min(1.0, spread / most_spread) if min(spread, most_spread) > _NO_SPREAD else 1.0) / clusters
+    of_items = (min(1.0, spread / most_spread) if min(spread, most_spread) > _NO_SPREAD else 1.0) / (groups.max() + 1)
 
     def reach(sign: int, worst: float) -> float:
         def is_ruled_out(shift: float, variance: float) -> bool:

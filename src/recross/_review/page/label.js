@@ -53,7 +53,7 @@ function drawFigure(figure) {
     "div", "figure",
     make("h3", "", figure.title),
     make("p", "corrected", "Corrected: ", make("b", "", figure.corrected || "no label yet")),
-    make("p", "soft", `As judged (dashed): ${figure.judged}`),
+    make("p", "soft", `Judge (dashed): ${figure.judged}`),
     figure.history.length > 0 && drawHistory(figure),
   );
 }
