@@ -69,7 +69,7 @@ def _from_rows(first: Record, rows: Iterator[Record]) -> Iterator[Record]:
 
 def _turn_number(row: Record) -> int:
     text = row.text(*_TURN_NUMBER) or ""
-    match = re.fullmatch(r"\D*?(\d{1,6}(?:[.,]\d+)?(?:[eE]\+0?\d)?)\D*", text)
+    match = re.fullmatch(r"[^\d/]*?(\d{1,6}(?:[.,]\d+)?(?:[eE]\+0?\d)?)\D*", text)
     number = float(match[1].replace(",", ".")) if match else None
     if number is None or not number.is_integer():
         raise row.error(f"the turn number is {text[:40]!r}. Write 1, 2, 3 and so on.")
