@@ -57,6 +57,7 @@ def regression_failures(runs, before, after, dialogues=200, shared=0.0, early=Fa
         for transcript in transcripts(random, before, hardness, shared):
             base.measurements.add(transcript)
         for done in in_waves(new.measurements, transcripts(random, after, hardness, shared), dialogues):
+            new.measurements.cut_short = done < dialogues
             if (early or done == dialogues) and regression_verdicts(Comparison.of_runs(base, new))[0].result == "fail":
                 failures += 1
                 break
@@ -81,11 +82,10 @@ if __name__ == "__main__":
         ("same model, 200 dialogues", 1000, (0.1, 0.1)),
         ("same model, 200 dialogues, half the variance shared", 1000, (0.1, 0.1, 200, 0.5)),
         ("same model, 30 dialogues", 1000, (0.3, 0.3, 30)),
-        ("same model, 1,000 dialogues, early stopping", 200, (0.1, 0.1, 1000, 0.0, True)),
+        ("same model, 200 dialogues, early stopping", 1000, (0.1, 0.1, 200, 0.0, True)),
         ("10% to 25%, 200 dialogues", 1000, (0.1, 0.25)),
         ("10% to 25%, 200 dialogues, half the variance shared", 1000, (0.1, 0.25, 200, 0.5)),
-        ("10% to 25%, 200 dialogues, early stopping", 200, (0.1, 0.25, 200, 0.0, True)),
-        ("10% to 25%, 1,000 dialogues, early stopping", 200, (0.1, 0.25, 1000, 0.0, True)),
+        ("10% to 25%, 200 dialogues, early stopping", 1000, (0.1, 0.25, 200, 0.0, True)),
     ):
         print(f"  {words:55} {regression_failures(runs, *arguments):6.1%} of {runs:,}", flush=True)
     print("Early stopping at failure_rate at most 0.1, 4,000 dialogues, 400 runs each:")

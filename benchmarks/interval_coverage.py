@@ -16,7 +16,7 @@ LONGEST = 6
 
 
 def simulate(random, dialogues, repeats):
-    """Scores by dialogue, repeat, turn and ability, and each dialogue's length. Two thirds of the variance is shared."""
+    """Scores by dialogue, repeat, turn and ability, and each dialogue's length. Most variance is shared."""
     difficulty = random.normal(0, 1.5, (dialogues, 1, 1, 1))
     of_the_turn = random.normal(0, 0.9, (dialogues, repeats, LONGEST, 1)) - 0.2 * np.arange(LONGEST)[:, None]
     noise = random.normal(0, 0.5, (dialogues, repeats, LONGEST, 3))

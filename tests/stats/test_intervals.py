@@ -60,3 +60,8 @@ def test_kaplan_meier_matches_statsmodels():
     assert [point.value for point in curve] == pytest.approx(reference.surv_prob)
     assert [point.n for point in curve] == list(reference.n_risk)
     assert [(point.high - point.low) / 3.92 for point in curve] == pytest.approx(reference.surv_prob_se, rel=0.03)
+
+
+def test_one_odd_value_does_not_make_the_interval_of_equal_values_narrower():
+    equal, nearly = intervals.mean([0.5] * 40), intervals.mean([0.5] * 39 + [1.0])
+    assert nearly.high - nearly.low >= equal.high - equal.low - 1e-9

@@ -73,7 +73,7 @@ class Comparison:
     def __init__(self, base: Side, new: Side, models: Sequence[tuple[str | None, str | None]]) -> None:
         self.base, self.new = base, new
         self.metrics = new.measurements.study.metrics
-        self.anytime = bool(base.spec.early_stop or new.spec.early_stop)
+        self.anytime = base.measurements.cut_short or new.measurements.cut_short
         """A run that chose when to stop needs methods that allow for it."""
         self._rewritten: set[str] = set()
         self.pairings = [self._pair(*pair) for pair in models]

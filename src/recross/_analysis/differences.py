@@ -16,8 +16,10 @@ from recross._studies.base import Metric
 from recross._studies.estimates import By, estimate, grouping_tags, slices
 
 _OWN_TAGS = ("dimension", "strategy", "scenario", "form", "domain", "expect", "protocol", "language")
-# Two-sided, so that together they find a worsening that is not there at most 3.5 % of the time.
-OVERALL_ALPHA, SLICES_ALPHA = 0.05, 0.02
+# Two-sided, and by whether the run was cut short. A worsening that is not there is found at most 3.5 % of the time at
+# a run's end, and 1.5 % at all the looks before it. So early stopping keeps within 5 % and costs no power.
+OVERALL_ALPHA = {False: 0.05, True: 0.02}
+SLICES_ALPHA = {False: 0.02, True: 0.01}
 Change = Literal["worse", "better", "higher", "lower", "unclear"]
 
 
@@ -112,14 +114,14 @@ def overall_differences(
         for pairing in pairings
         for name, metric in metrics.items()
     ]
-    return _family(columns, OVERALL_ALPHA, anytime=anytime)
+    return _family(columns, OVERALL_ALPHA[anytime], anytime=anytime)
 
 
 def sliced_differences(
     pairings: Sequence[Pairing], metrics: Mapping[str, Metric], *, anytime: bool
 ) -> list[Difference]:
     columns = [column for pairing in pairings for column in _slices(pairing, metrics)]
-    return _family(columns, SLICES_ALPHA, anytime=anytime)
+    return _family(columns, SLICES_ALPHA[anytime], anytime=anytime)
 
 
 def _slices(pairing: Pairing, metrics: Mapping[str, Metric]) -> Iterator[_Column]:

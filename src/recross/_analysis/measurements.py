@@ -36,11 +36,15 @@ class Measurements:
     def __init__(self, study: AnyStudy) -> None:
         self.study = study
         self.by_model: defaultdict[str | None, dict[PlayKey, Measured]] = defaultdict(dict)
+        self.cut_short = False
+        """These are the first cases of a run that looked at them to decide whether to go on."""
         self._tag_sets: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
 
     @classmethod
     def of(cls, run: StoredRun, study: AnyStudy) -> "Measurements":
         measurements = cls(study)
+        if stop := run.ending.facts.get("early_stop"):
+            measurements.cut_short = stop["cases_played"] < stop["cases"]
         for number, transcript in run.numbered():
             measurements.add(transcript, number)
         return measurements

@@ -34,8 +34,10 @@ class Watch:
         if self._base or self._spec.early_stop:
             run.on_transcript = measurements.add
         if self._spec.early_stop:
+            measurements.cut_short = True
             run.has_enough = lambda: answer_is_known(measurements, self._regression(self._comparison()))
         ending = await run.play(journal)
+        measurements.cut_short = run.cases_played < len(run.cases)
         if comparison := self._comparison():
             # Stored, since the baseline's folder may be gone when this run is read.
             ending.facts["regression"] = msgspec.to_builtins(self._regression(comparison))

@@ -35,9 +35,7 @@ class ComparedRuns:
         blocks: list[Block] = [
             self._table("Overall", caption, overall),
             gates_table(verdicts),
-            self._table(
-                "Slices that changed", f"With p at most {SLICES_ALPHA} after correcting for all slices.", clear
-            ),
+            self._table("Slices that changed", f"With p at most {SLICES_ALPHA[comparison.anytime]}, corrected.", clear),
             self._forest(overall[:1], sliced),
             replace(self._table("All slices", caption, sliced), folded=True),
         ]
@@ -49,7 +47,7 @@ class ComparedRuns:
                 f"{sum(each.replayed for each in view.run.ending.tallies):,} replayed."
                 for side, view in ((comparison.base, self.base), (comparison.new, self.new))
             ),
-            "A run could stop early, so intervals and tests are those that stay valid under continuous checking."
+            "A run stopped early, so intervals and tests are those that stay valid under continuous checking."
             if comparison.anytime
             else "Tests swap the two sides of random cases, and correct by the largest statistic (Westfall and Young).",
         ]

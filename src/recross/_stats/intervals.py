@@ -41,11 +41,13 @@ def wilson(share: float, n: float, critical: float | None = None) -> Bounds:
 
 def share_interval(share: float, variance: float, n: int, level: float = 0.95) -> Bounds:
     """Wilson's interval at the sample size that gives this variance, so that it leans away from 0 and 1."""
+    # Values that are much alike say little of the spread. Always allow for the share of others that n units can miss.
+    unseen = wilson(0, n, critical_value(level))[1]
+    least, most = share - unseen * share, share + unseen * (1 - share)
     if n < 2 or variance < _NO_SPREAD:
-        # Identical values say nothing of the spread. Allow for the share of other values that n units can miss.
-        unseen = wilson(0, n, critical_value(level))[1]
-        return share - unseen * share, share + unseen * (1 - share)
-    return wilson(share, share * (1 - share) / variance, critical_value(level, n - 1))
+        return least, most
+    low, high = wilson(share, share * (1 - share) / variance, critical_value(level, n - 1))
+    return min(low, least), max(high, most)
 
 
 def ratio(totals: ArrayLike, counts: ArrayLike, bounds: Bounds = RATE, level: float = 0.95) -> Interval:
