@@ -133,7 +133,10 @@ def test_a_writer_that_declines_is_not_asked_again(compose, server, tmp_path, re
 
 
 def test_failed_calls_resume(compose, tmp_path):
-    assert "resume" in compose(QUESTIONS, unless("Write a story", error(402, "quota spent")), status=3).err
+    def broke(messages):
+        return error(402, "quota spent") if "Write a story" in messages[-1]["content"] else writer(messages)
+
+    assert "resume" in compose(QUESTIONS, broke, status=3).err
     assert not (tmp_path / "out.yaml").exists()
     assert ", 0 replayed" not in compose(QUESTIONS, writer).out
     assert len(written(tmp_path)) == 4
