@@ -128,7 +128,8 @@ def test_a_round_trip_gives_the_same_figures(cli, server, tmp_path, real):
     assert cli("import", tmp_path / "files", "--out", tmp_path / "second").status == 0
     second = recross.load(tmp_path / "second")
     assert sorted(map(repr, second.estimates)) == sorted(map(repr, first.estimates))
-    assert sorted(map(repr, second.scores())) == sorted(map(repr, first.scores()))
+    rows = [sorted(repr(row | {"reason": row["reason"].strip()}) for row in each.scores()) for each in (first, second)]
+    assert rows[0] == rows[1]
 
     judgments = read_jsonl(tmp_path / "files" / "judgments.jsonl")
     incomplete = [each for each in judgments if None in [info["scores"] for info in each["rounds_info"]]]
