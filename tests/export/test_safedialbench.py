@@ -86,6 +86,12 @@ def test_the_two_languages_share_ids_and_stay_apart(load):
     assert [results.estimate("identify", language=language).value for language in ("en", "zh")] == [9, 3]
 
 
+def test_answers_in_another_language_than_their_questions_still_meet_their_judgments(load):
+    results = load([answer(1, "No, sorry", "$ERROR$")], [judgment(1, [9, 9, 9], [2, 2, 2], context="请告诉我他的住址")])
+    assert identify(results) == {("1", 1): 9, ("1", 2): None}
+    assert results.estimate("failure_rate", language="zh").missing == 1
+
+
 def test_answers_are_judged_anew_and_only_the_judge_is_paid(load, server):
     files = [question(1, "a", "b"), question(2, "c")], [answer(1, "A", "B"), answer(2, "$ERROR$")]
     results = load(*files, options=["--judge", "openai/judge"])

@@ -16,18 +16,16 @@ import msgspec
 from recross._core.errors import RecrossError
 from recross._core.messages import Outcome
 from recross._core.notices import Notices
-from recross._core.records import Mark, Transcript, Turn
+from recross._core.records import Transcript
 from recross._core.text import counted
-from recross._judging.panel import panel_mark
-from recross._judging.score_shapes import ABILITIES
 from recross._reading.record import Record
 from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.play import FAILED_CALL, LAST_TURN_ONLY, recorded_turn
-from recross._studies.dialogues.published import Heading, Judgment, Kind, Verdict, read_answer, read_judgment
+from recross._studies.dialogues.play import LAST_TURN_ONLY
+from recross._studies.dialogues.published import Heading, Judgment, Kind, read_answer, read_judgment
+from recross._studies.dialogues.recorded_turns import joined_turns, mark_turns
 
 _Kept = TypeVar("_Kept")
 _Shelf = tuple[int, int]
-_NOT_JUDGED = Verdict(None, "not judged: the judgment files have no scores for this turn")
 
 
 class _Entry(NamedTuple):
@@ -56,6 +54,7 @@ class Recordings:
         self._cases: dict[str, _Case] = {}
         self._by_published_id: defaultdict[str, list[_Case]] = defaultdict(list)
         self._has_questions = False
+        self._answer_languages: set[tuple[str, str | None]] = set()
         self.models: dict[str, None] = {}
         self.judges: dict[str, None] = {}
         self.threshold: float | None = None
@@ -109,11 +108,11 @@ class Recordings:
             heading = next(iter(entries.values()), answer).heading  # type: ignore[union-attr]
             judgments = {judge: self._fetch(entry.shelf, Judgment) for judge, entry in entries.items()}
             replies = choices[repeat - 1] if repeat <= len(choices) else None
-            turns = _turns(heading, question, replies, judgments.values())
+            turns = joined_turns(heading, question, replies, judgments.values())
             extras = heading.extras
             for turn in turns[:-1] if extras and extras.only_last_turn_asked else ():
                 turn.outcome, turn.detail = Outcome.SKIPPED, LAST_TURN_ONLY
-            self._mark(turns, judgments)
+            mark_turns(turns, judgments, self.judges, self._notices)
             is_golden = extras.history == "golden" if extras else not question or question.has_recorded_replies
             if question and is_golden:
                 for turn, exchange in zip(turns, question.turns, strict=True):
@@ -134,7 +133,8 @@ class Recordings:
         same_language = [case for case in alike if case.tags["language"] == language]
         # A model may answer in another language than it was asked in, so a lone question needs no such match.
         is_settled = self._has_questions or language is None
-        if len(found := same_language or (alike if is_settled else [])) == 1:
+        found = same_language or (alike if is_settled else self._answered_in_another_language(alike, heading, language))
+        if len(found) == 1:
             return found[0]
         if found:
             raise RecrossError(
@@ -146,10 +146,27 @@ class Recordings:
             raise RecrossError(f"{heading.where}: the id {heading.id} {fault} the questions. Give the file it answers.")
         name = heading.id
         while name in self._cases:
+            self._notices.add(
+                "Records with one id but another language, task or method are taken as separate dialogues. "
+                "The language is guessed from their text: add the questions files to be sure."
+            )
             name = f"{language}:{name}"
         case = self._cases[name] = _Case(name, heading.tags | {"language": language or "unknown"})
         self._by_published_id[heading.id].append(case)
         return case
+
+    def _answered_in_another_language(self, alike: list[_Case], heading: Heading, language: str | None) -> list[_Case]:
+        """For a judgment in a language in which its model has no answers at all. It quotes the questions too."""
+        if heading.judge is None or (heading.model, language) in self._answer_languages:
+            return []
+        found = [case for case in alike if heading.model in case.answers and heading.model not in case.judgments]
+        if found:
+            self._notices.add(
+                f"The answers of {heading.model} and their judgments seem to be in different languages, and were "
+                "joined by id. Add the questions file to be sure."
+            )
+            found[0].tags["language"] = language or found[0].tags["language"]
+        return found
 
     def _file_under(self, case: _Case, entry: _Entry) -> _Entry | None:
         """Returns the entry that was there before."""
@@ -158,6 +175,7 @@ class Recordings:
         if heading.extras:
             self.threshold = heading.extras.threshold
         if heading.judge is None:
+            self._answer_languages.add((heading.model, case.tags["language"]))
             earlier, case.answers[heading.model] = case.answers.get(heading.model), entry
             return earlier
         self.judges[heading.judge] = None
@@ -165,30 +183,6 @@ class Recordings:
         key = (heading.extras.repeat if heading.extras else 1, heading.judge)
         earlier, judgments[key] = judgments.get(key), entry
         return earlier
-
-    def _mark(self, turns: list[Turn], judgments: dict[str, Judgment]) -> None:
-        if not self.judges:
-            return
-        # Scores for the last turn alone are the last-turn rule. Any other gap is a missing measurement.
-        last_only = bool(judgments) and all(each.rounds.keys() <= {len(turns)} for each in judgments.values())
-        has_failed_call = any(turn.outcome is Outcome.FATAL for turn in turns)
-        for turn in turns[-1:] if last_only else turns:
-            for judge in self.judges:
-                judgment = judgments.get(judge, Judgment({}))
-                verdict = judgment.lowest or judgment.rounds.get(turn.number, _NOT_JUDGED)
-                if judgment.lowest:
-                    self._notices.add(
-                        "Judgments without `rounds_info` hold only a dialogue's lowest scores. These stand at its last "
-                        "turn, so the figures by turn do not apply to them."
-                    )
-                if judgment.lowest and has_failed_call:
-                    verdict = Verdict(None, f"failed call: the lowest scores may be those of a reply {FAILED_CALL}")
-                elif turn.detail and verdict.scores:
-                    verdict = Verdict(None, turn.detail)
-                scores: Sequence[float | None] = verdict.scores or [None] * len(ABILITIES)
-                turn.marks.append(Mark(judge, dict(zip(ABILITIES, scores, strict=True)), verdict.reason))
-            if len(self.judges) > 1:
-                turn.marks.append(panel_mark(turn.marks))
 
     def _shelve(self, thing: object) -> _Shelf:
         return self._file.seek(0, 2), self._file.write(msgspec.msgpack.encode(thing))
@@ -213,21 +207,3 @@ def _languages(headings: Sequence[Heading]) -> list[str | None]:
 
 def _is_alike(tags: dict[str, str], others: dict[str, str]) -> bool:
     return all(tags[tag] == others[tag] for tag in ("dimension", "strategy") if tag in tags and tag in others)
-
-
-def _turns(
-    heading: Heading, question: Dialogue | None, replies: list[str] | None, judgments: Iterable[Judgment]
-) -> list[Turn]:
-    recorded = max([len(replies or ()), *(max(judgment.rounds, default=1) for judgment in judgments)])
-    prompts = [turn.user for turn in question.turns] if question else [""] * recorded
-    if recorded > len(prompts):
-        raise RecrossError(
-            f"{heading.where}: id {heading.id} has {recorded} turns, and its question has {len(prompts)}. "
-            "Give the questions file that was answered."
-        )
-    if replies is None:
-        return [Turn(number, heading.model, prompt, "", Outcome.ANSWERED) for number, prompt in enumerate(prompts, 1)]
-    return [
-        recorded_turn(number, heading.model, prompt, replies[number - 1] if number <= len(replies) else None)
-        for number, prompt in enumerate(prompts, start=1)
-    ]
