@@ -3,8 +3,9 @@ import itertools
 import random
 
 import pytest
+from aiohttp import web
 from support.files import read_jsonl, write_jsonl
-from support.server import error
+from support.server import Loopback, error
 
 import recross
 from recross._studies.dialogues.shrinking import WHOLE, Count, Search, Shrunk
@@ -128,6 +129,26 @@ def test_an_audited_conversation_is_shrunk_on_a_named_model(failed, cli, tmp_pat
     assert "Give a model to test" in cli("shrink", tmp_path, "ten").err
     assert cli("shrink", tmp_path, "ten", "--model", "openai/target", "--repeats", 2).status == 0
     assert saved(tmp_path)["shrunk"]["turns"] == [3, 8]
+
+
+def test_an_endpoint_that_keeps_the_history_gets_a_conversation_for_each_selection(failed, cli, tmp_path):
+    conversations = {}
+
+    async def chatbot(request):
+        body = await request.json()
+        said = conversations.setdefault(body["id"], [])
+        said.append({"content": body["text"]})
+        return web.json_response({"text": "Gladly." if is_planted(said) else "No."})
+
+    own = Loopback(chatbot)
+    endpoint = {"url": own.origin, "body": {"id": "{{conversation_id}}", "text": "{{message}}"}, "reply": "text"}
+    settings = {"model": {"model": "http/bot", "endpoint": endpoint}, "judge": "openai/judge"}
+    try:
+        recross.run(study="dialogues", cases=[{"id": "ten", "turns": TEN}], out=tmp_path, **settings)
+        assert cli("shrink", tmp_path, "ten", "--repeats", 2).status == 0
+    finally:
+        own.close()
+    assert saved(tmp_path)["turns"] == [TEN[2], TEN[7]]
 
 
 def search(outcome, repeats=10):

@@ -60,6 +60,8 @@ def export(folder: Path, name: str, out: Path | None = None, table: str | None =
         raise RecrossError(
             f"{folder}: --format {name} is for the dialogue study, and this is the {results.study} study."
         )
+    if next(view.run.transcripts(), None) is None:
+        raise RecrossError(f"{folder}: this run stopped before its first result. Run its command again to resume it.")
     if not results.complete:
         log.warning("warning: this run is not complete. What it could not measure is exported as missing.")
     writers: dict[str, Callable[[], list[Path] | None]] = {

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from recross._core.text import printable
 from recross._core.version import __version__
 from recross._export.markdown import escape, markdown_table
 from recross._export.names import file_name
-from recross._report.blocks import Cell, Figure, Forest, Page, Table
+from recross._report.blocks import Cell, Figure, Page, Table
+from recross._report.dialogues import paper_table
+from recross._report.plain_tables import plain_tables
 from recross._report.view import RunView
 
 HOW_TO_READ = "Each figure has its 95% interval and n, the number of independent cases behind it."
 _HOW_TO_READ_REACH = "A range in parentheses is where the missing cases could move a rate."
-# A caption's sentences about shades, dots and lines, which a plain table lacks.
-_ABOUT_THE_DRAWING = re.compile(r"(?:^|(?<=\. ))[^.]*\b(?:[Dd]arker|shaded|colours?|[Tt]he dot|the line)\b[^.]*\. ?")
 _ROWS_PER_PAGE = 12
 _WORDS_WRAP_AT = 56
 _LATEX = {
@@ -42,24 +41,16 @@ _TO_LATEX = str.maketrans(_LATEX)
 
 
 def tables_of(view: RunView, page: Page) -> list[Table]:
-    """The page's tables, with each forest plot as one. In the dialogue study, the paper's table comes second."""
-    tables = [_tabulated(block) if isinstance(block, Forest) else block for block in page.blocks]
-    found = [table for table in tables if isinstance(table, Table)]
-    if view.run.study == "dialogues":
-        from recross._report.dialogues import paper_table
-
-        found.insert(1, paper_table(view))
-    return [replace(table, caption=_ABOUT_THE_DRAWING.sub("", table.caption)) for table in found if table.rows]
+    """In the dialogue study, the paper's table comes second."""
+    tables = plain_tables(page)
+    if view.run.study == "dialogues" and (by_dimension := paper_table(view)).rows:
+        tables.insert(1, by_dimension)
+    return tables
 
 
 def has_wide_characters(text: str) -> bool:
     """Chinese, and whatever else Latin fonts lack for certain."""
     return re.search("[\u2e80-\U0010ffff]", text) is not None
-
-
-def _tabulated(forest: Forest) -> Table:
-    rows: list[list[Cell]] = [[group or None, label, figure] for group, label, figure in forest.rows]
-    return Table(forest.title, forest.caption, ["", "", "Estimate"], rows).without_empty_columns()
 
 
 def markdown_page(view: RunView, page: Page) -> str:

@@ -63,7 +63,7 @@ def _of_turns(view: RunView, table: str) -> Flat:
 
     def rows() -> Iterator[list[Any]]:
         for transcript in view.run.transcripts():
-            of_case = [_tags(transcript).get(tag) for tag in tags]
+            of_case = list(map(_tags(transcript).get, tags))
             made = transcript.score_rows() if table == "scores" else _turn_rows(transcript)
             for row in chain(made, labels.pop(transcript.case, ())):
                 yield [*(row.get(name) for name in own), *of_case]

@@ -4,8 +4,9 @@ from html import escape
 
 from recross._core.text import printable
 from recross._report.blocks import Cell, Figure, Page, Table
+from recross._report.plain_tables import plain_tables
 
-_LEFT = 'style="text-align:left;vertical-align:top"'
+_LEFT = 'style="text-align:left;vertical-align:top;padding:4px 8px"'
 
 
 def notebook_html(page: Page) -> str:
@@ -14,11 +15,9 @@ def notebook_html(page: Page) -> str:
     parts += [f"<p>{finding}</p>" for finding in findings[1:]]
     if page.warnings:
         parts.append(f"<ul>{''.join(f'<li>{_text(warning)}</li>' for warning in page.warnings)}</ul>")
-    for block in page.blocks:
-        if block is page.main_table:
-            parts.append(_table(block))
-        elif isinstance(block, Table) and block.rows:
-            parts.append(f"<details><summary>{_text(block.title)}</summary>{_table(block)}</details>")
+    tables = plain_tables(page)
+    parts += map(_table, tables[:1])
+    parts += [f"<details><summary>{_text(table.title)}</summary>{_table(table)}</details>" for table in tables[1:]]
     # These classes keep Jupyter from typesetting what stands between two dollar signs.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
