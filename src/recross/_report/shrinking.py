@@ -15,7 +15,8 @@ def describe_shrunk(found: Shrunk, dialogue: Dialogue, model: str) -> Iterator[s
     if not kept:
         verdict = "did not come back often enough to shrink" if found.whole.scored else "could not be measured"
         yield f"The failure of {dialogue.id} {verdict} with {model}. Nothing was saved."
-        yield f"The whole dialogue {_failed(found.whole)}."
+        scattered = ", and no one turn of it failed reliably" if found.whole.failed else ""
+        yield f"The whole dialogue {_failed(found.whole)}{scattered}."
         if found.whole.scored:
             yield "A rare failure needs a higher --repeats; the plays so far are replayed, not paid for again."
         return
