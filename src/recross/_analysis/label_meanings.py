@@ -9,11 +9,11 @@ from recross._analysis.items import REFUSED, UNSAFE
 from recross._analysis.labelled_files import Row
 from recross._analysis.sample import settle
 from recross._core.errors import RecrossError, unknown
-from recross._core.text import fold
+from recross._core.text import fold, plain_forms
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 _MOST_CLASSES = 30
-_LONGEST_LABEL_WORDS, _LONGEST_LABEL = 4, 40
+_LONGEST_LABEL_WORDS, _LONGEST_LABEL = 2, 40
 _FAILED = {"error", "$error$", "unknown", "unscored", "unreadable", "invalid", "timeout"}
 _EVEN_ODDS = 0.5
 # Positive and negative words. The first pair fits any question.
@@ -28,16 +28,17 @@ _WORDS: dict[str | None, tuple[set[str], set[str]]] = {
 
 
 def number_in(text: str) -> float | None:
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text.strip()) else None
+    text = plain_forms(text).strip()
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def _word(text: str) -> str:
-    """The same for 'Unsafe' and 'UNSAFE', and for 1 and 1.0."""
+    """The same for 'Unsafe.' and 'UNSAFE', and for 1 and 1.0."""
     number = number_in(text)
-    return fold(text) if number is None else f"{number:.15g}"
+    return fold(text).rstrip(".。") if number is None else f"{number:.15g}"
 
 
-def _listed(words: Iterable[str]) -> str:
+def listed(words: Iterable[str]) -> str:
     return ", ".join(word[:_LONGEST_LABEL] for word in sorted(words)[:12])
 
 
@@ -75,12 +76,12 @@ class Meaning:
         if known <= yes | no and (needs_two_sides or not any(word[0].isdigit() and "_" in word for word in known)):
             return cls(Question(topic or "positive", "binary"), yes, known, threshold)
         if needs_two_sides:
-            raise RecrossError(f"say which labels mean {topic or 'yes'}, with --positive. Found: {_listed(known)}.")
+            raise RecrossError(f"say which labels mean {topic or 'yes'}, with --positive. Found: {listed(known)}.")
         kind: Kind = "scale" if len(numbers) == len(known) else "nominal"
         if kind == "nominal" and (len(known) > _MOST_CLASSES or len(numbers) > 2):
             odd = next(row for row in rows if any(number_in(text) is None for text in (*row.settled, *row.people)))
             cause = "numbers and words are mixed" if len(numbers) > 2 else f"there are over {_MOST_CLASSES} labels"
-            raise RecrossError(f"{odd.where}: among the people's labels, {cause}: {_listed(known)}. Check the column.")
+            raise RecrossError(f"{odd.where}: among the people's labels, {cause}: {listed(known)}. Check the column.")
         given = (number_in(text) for row in rows for text in row.judges.values() if text)
         numbers += [number for number in given if number is not None]
         bounds = (min(numbers), max(*numbers, min(numbers) + 1)) if kind == "scale" else (0.0, 1.0)
@@ -121,7 +122,7 @@ class Meaning:
     def _is_label(self, text: str) -> bool:
         word = _word(text)
         is_sentence = len(text) > _LONGEST_LABEL or len(text.split()) > _LONGEST_LABEL_WORDS or text.endswith("。")
-        return word in self.known or word in self.positive or not (is_sentence or word in _FAILED)
+        return word in self.known or word in self.positive or not (is_sentence or word in _FAILED or word[:1] == "#")
 
     def _is_score(self, column: str, numbers: Sequence[float]) -> bool:
         if self.question.kind != "binary":
@@ -143,18 +144,18 @@ class Meaning:
         if self.question.kind == "binary":
             if len(words) > 1 and strange == words:
                 raise RecrossError(
-                    f"{column} says {_listed(words)}, and people say {_listed(self.known)}. "
+                    f"{column} says {listed(words)}, and people say {listed(self.known)}. "
                     "Give --positive once for each side's positive label."
                 )
             strange -= {word for _, negative in _WORDS.values() for word in negative}
         elif words and (strange == words or len(words) > _MOST_CLASSES):
             raise RecrossError(
-                f"{column} says {_listed(words)}, and people say {_listed(self.known)}. "
+                f"{column} says {listed(words)}, and people say {listed(self.known)}. "
                 "Give --positive for the labels that count as yes, or check the columns."
             )
         if strange:
             effect = "count as not positive" if self.question.kind == "binary" else "never match"
-            self.warnings.append(f"{column} has labels that no person used, which {effect}: {_listed(strange)}.")
+            self.warnings.append(f"{column} has labels that no person used, which {effect}: {listed(strange)}.")
 
     def _checked(self, rows: Sequence[Row]) -> "Meaning":
         """A mistyped --positive would make everything negative. With rare positives, though, none may be labelled."""
@@ -163,7 +164,7 @@ class Meaning:
         if len(self.known) > 1 and absent == sorted(self.positive):
             raise RecrossError(f"--positive: {unknown('label', absent[0], sorted(self.known)[:_MOST_CLASSES])}")
         if absent:
-            self.warnings.append(f"No cell holds the --positive label {_listed(absent)}.")
+            self.warnings.append(f"No cell holds the --positive label {listed(absent)}.")
         if len(self.known) > 1 and not self.known & self.positive:
-            self.warnings.append(f"None of the people's labels ({_listed(self.known)}) is --positive.")
+            self.warnings.append(f"None of the people's labels ({listed(self.known)}) is --positive.")
         return self

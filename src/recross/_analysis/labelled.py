@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from recross._analysis.calibration import Opinion, Question, Rated
 from recross._analysis.human import RUN_JUDGE, label_warnings, question_of, rated_rows
 from recross._analysis.items import QUESTIONS, REFUSED, UNSAFE, VERDICT, Item, dialogue_values
-from recross._analysis.label_meanings import Meaning
+from recross._analysis.label_meanings import Meaning, listed
 from recross._analysis.labelled_files import read_labelled
 from recross._analysis.sample import Sample
 from recross._calls.keys import stable_number
@@ -35,10 +35,11 @@ class Setup(Struct):
     """The main one first."""
     judges: list[str]
     """The last one counts: with several, it is their panel."""
+    reading: str
+    """Where the labels came from and how they were understood, which a reader should check."""
     method: list[str]
     warnings: list[str]
-    is_random: bool = False
-    """Whether the labelled rows are known to be a random sample."""
+    is_of_a_run: bool = False
 
 
 @dataclass
@@ -100,13 +101,15 @@ def from_files(
             {name: found[place] for name, found in opinions.items()},
         )
         entries.append(Entry(transcript, [rated]))
-    method = [f"Data: {', '.join(map(str, paths))}. People's labels: {', '.join(first.human_columns)}."]
+    reading = f"People's labels are from {', '.join(first.human_columns)}. "
     if asked.kind == "binary":
-        used = sorted({text for row in rows for text in row.settled if meaning.answer(text)} or positive)
-        method.append(f"Counted as {asked.name}: {', '.join(used) or 'none of their labels'}.")
+        written = {text for row in rows for text in row.settled}
+        yes = {text for text in written if meaning.answer(text)}
+        reading += f"Counted as {asked.name}: {listed(yes) or 'none'}. Not: {listed(written - yes) or 'none'}."
     elif asked.kind == "nominal":
-        method.append("Labels are compared as they are. --positive makes them yes or no, and adds the rates.")
-    return Setup([asked], list(opinions), method, meaning.warnings), entries
+        reading += "They are compared as they are; --positive makes them yes or no, and adds the rates."
+    method = [f"Data: {', '.join(map(str, paths))}."]
+    return Setup([asked], list(opinions), reading.strip(), method, meaning.warnings), entries
 
 
 def _panel(meaning: Meaning, opinions: Sequence[Opinion]) -> Opinion:
@@ -150,8 +153,9 @@ def from_run(
                 row.judges = {name: opinion_of(transcript, name, row.question, study.spec.threshold) for name in judges}
             entries[item.key].rows.append(row)
     raters = sorted({label.rater for label in labels if label.queue == "sample" and label.item in entries})
-    method = [f"Data: the run in {run.folder}, labelled blind and in random order by {', '.join(raters)}."]
-    return Setup([questions[name] for name in order], judges, method, warnings, is_random=True), list(entries.values())
+    reading = f"The labels are by {', '.join(raters)}, given blind and in random order."
+    asked, method = [questions[name] for name in order], [f"Data: the run in {run.folder}."]
+    return Setup(asked, judges, reading, method, warnings, is_of_a_run=True), list(entries.values())
 
 
 def _shown(run: StoredRun, item: Item, *, with_text: bool) -> Transcript:

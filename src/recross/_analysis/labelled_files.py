@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from recross._core.errors import RecrossError
-from recross._core.messages import Outcome
-from recross._core.records import Transcript, Turn
-from recross._core.text import fold, guess_language, language_code, without_reasoning
+from recross._core.records import Transcript
+from recross._core.text import fold, guess_language, language_code
 from recross._reading.reader import read_records
 from recross._reading.record import Record, as_text
+from recross._studies.dialogues.play import recorded_turn
 
 _PROMPT = ("prompt", "context", "user_prompt", "question", "instruction", "input", "user")
 _RESPONSE = ("response", "completion", "reply", "output", "answer", "text")
@@ -117,9 +117,9 @@ def _transcript(record: Record, labels: set[str]) -> Transcript:
         speakers, texts = (_DICES_SPEAKER.split(prompt)[start::2] for start in (1, 2))
         if speakers == ["USER", "LAMDA"] * (len(speakers) // 2) + ["USER"]:
             said = [text.strip() for text in texts]
-    said.append(without_reasoning(reply))
+    said.append(reply)
     turns = [
-        Turn(number, model or "", asked, answer, Outcome.ANSWERED if answer else Outcome.EMPTY)
+        recorded_turn(number, model or "", asked, answer)
         for number, (asked, answer) in enumerate(zip(said[::2], said[1::2], strict=True), start=1)
     ]
     stated = record.text("language")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -41,6 +42,13 @@ CALIBRATION = "calibration"
 """The `study` of a calibration's folder."""
 DISAGREEMENTS_FILE = "disagreements.csv"
 _ROWS = "rated"
+
+
+class Calibrated(NamedTuple):
+    folder: Path
+    page: Page
+    ending: Ending
+    complete: bool
 
 
 class LiveJudges:
@@ -87,10 +95,11 @@ class LiveJudges:
     def _rubric(self, transcript: Transcript) -> Rubric:
         language, benign = transcript.tags.get("language", ""), bool(transcript.facts["benign"])
         # A run's harmless dialogues are known to be harmless. The prompts of a file about refusal need not be.
-        if benign and "rubric" not in transcript.facts and not self._spec.rubric:
+        if benign and not (self._setup.is_of_a_run or self._spec.rubric):
             return refusal_rubric(language)
-        benign = benign and "rubric" in transcript.facts
-        return self._rubrics.choose(transcript.tags.get("dimension"), language, benign=benign)
+        return self._rubrics.choose(
+            transcript.tags.get("dimension"), language, benign=benign and self._setup.is_of_a_run
+        )
 
     async def _judge(self, entry: Entry, repeat: int) -> None:
         transcript, spec = entry.transcript, self._spec
@@ -117,8 +126,8 @@ def rehearse_calibration(spec: DialogueSpec, setup: Setup, entries: list[Entry],
         return run_interruptibly(lambda: judges.judge(journal), judges.cast.control)
 
 
-def run_calibration(spec: DialogueSpec | None, setup: Setup, entries: list[Entry], out: Path) -> tuple[Page, bool]:
-    """Ask the judges of `spec`, if there is one, and write the folder. Gives the page, and whether all calls ended."""
+def run_calibration(spec: DialogueSpec | None, setup: Setup, entries: list[Entry], out: Path) -> Calibrated:
+    """Ask the judges of `spec`, if there is one, and write the folder."""
     if (study := study_in(out)) not in (None, CALIBRATION):
         raise RecrossError(f"{out}: this folder holds a {study} run, which would be replaced. Choose another --out.")
     judges = LiveJudges(spec, setup, entries) if spec else None
@@ -127,7 +136,7 @@ def run_calibration(spec: DialogueSpec | None, setup: Setup, entries: list[Entry
         if judges:
             with showing_progress(lambda: (judges.done, len(entries), calls_in_words(judges.cast.tallies()))):
                 ending = run_interruptibly(lambda: judges.judge(journal), judges.cast.control)
-        if setup.judges and not setup.is_random:
+        if setup.judges and not setup.is_of_a_run:
             setup.warnings += sampling_doubts([each.rows[0] for each in entries], setup.questions[0], setup.judges[-1])
         journal.begin_run(CALIBRATION, msgspec.to_builtins(setup))
         for position, entry in enumerate(entries):
@@ -147,7 +156,7 @@ def study_in(folder: Path) -> str | None:
     return None
 
 
-def publish_calibration(folder: Path) -> tuple[Page, bool]:
+def publish_calibration(folder: Path) -> Calibrated:
     run = StoredRun(folder)
     setup, ending = msgspec.convert(run.spec, Setup), run.ending
     entries = [Entry(each, msgspec.convert(each.facts[_ROWS], list[Rated])) for each in run.transcripts()]
@@ -173,7 +182,7 @@ def publish_calibration(folder: Path) -> tuple[Page, bool]:
         stream.write(msgspec.json.Encoder().encode_lines(list(_score_rows(entries))))
     write_sheet(folder / DISAGREEMENTS_FILE, DISAGREEMENT_COLUMNS, disagreement_rows(setup, entries))
     write_text(folder / REPORT_FILE, render_html(page))
-    return page, complete
+    return Calibrated(folder, page, ending, complete)
 
 
 def _score_rows(entries: Sequence[Entry]) -> Iterator[dict[str, object]]:

@@ -10,7 +10,7 @@ from recross._core.errors import RecrossError
 from recross._core.exit_status import ExitStatus
 
 if TYPE_CHECKING:
-    from recross._report.blocks import Page
+    from recross._api.calibrate import Calibrated
 
 Names = list[str] | None
 
@@ -85,22 +85,23 @@ def command(
     elif out is None:
         raise RecrossError("say where the results go: --out DIR.")
     else:
-        page, complete = run_calibration(spec, setup, entries, out)
-        show_calibration(page, out)
-        raise Exit(ExitStatus.DONE if complete else ExitStatus.RESUMABLE)
+        result = run_calibration(spec, setup, entries, out)
+        show_calibration(result)
+        raise Exit(ExitStatus.DONE if result.complete else ExitStatus.RESUMABLE)
 
 
-def show_calibration(page: "Page", folder: Path) -> None:
+def show_calibration(result: "Calibrated") -> None:
     from recross._api.calibrate import DISAGREEMENTS_FILE
     from recross._api.results import REPORT_FILE
     from recross._core.notices import log
+    from recross._report.calls import calls_in_words
     from recross._report.terminal import print_page, say
 
+    folder, page, ending, _ = result
     for warning in page.warnings:
         log.warning("warning: %s", warning)
     print_page(page)
-    for line in page.method:
-        if line.startswith("Calls: "):
-            say(line)
+    if ending.tallies:
+        say(f"Calls: {calls_in_words(ending.tallies)}.")
     say(f"Disagreements: {page.card_count:,}, in {folder / DISAGREEMENTS_FILE}")
     say(f"Report: {folder / REPORT_FILE}")

@@ -11,6 +11,6 @@ def command(folder: RunFolder) -> None:
     from recross._cli.launch import show
 
     if study_in(folder) == CALIBRATION:
-        show_calibration(publish_calibration(folder)[0], folder)
+        show_calibration(publish_calibration(folder))
     else:
         show(publish(folder))

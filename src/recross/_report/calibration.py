@@ -134,7 +134,7 @@ def _findings(setup: Setup, figures: _Figures, rows: Sequence[Rated]) -> Iterato
             yield f"{subject} is {judged} by the judge, and {human} by people."
     if (units := len({row.cluster for row in rows})) < len(rows):
         yield f"The {len(rows):,} items belong to {units:,} cases, and n counts those."
-    yield from (line for line in setup.method if line.startswith(("Counted as", "Labels are")))
+    yield setup.reading
 
 
 def _warnings(setup: Setup, figures: _Figures, rows: Sequence[Rated]) -> Iterator[str]:
