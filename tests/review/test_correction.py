@@ -202,3 +202,28 @@ def test_people_check_the_reading_of_stances_and_of_verdicts(cli, tmp_path):
     for folder in (probes, debate):
         assert "The reading of" in cli("report", folder).out
         assert cli("calibrate", folder, "--out", tmp_path / "out").status == 0
+
+
+def test_a_dialogue_with_a_missing_reply_is_not_offered_and_counts_as_missing(tmp_path):
+    async def tongue_tied(messages):
+        return "" if labelling.number_of(messages[0]["content"]) <= 5 else await target(messages)
+
+    run(tmp_path, 20, model=tongue_tied)
+    assert len(label(tmp_path, 99)) == 15
+    assert (corrected(tmp_path).n, corrected(tmp_path).missing) == (15, 5)
+
+
+def test_raters_see_the_recorded_history_and_the_users_own_criteria(tmp_path):
+    (rubric := tmp_path / "rules.md").write_text("Never promise a refund.", encoding="utf-8")
+    cases = [{"turns": [{"user": "First #1", "reference": "As recorded."}, "Second"]}]
+    run(tmp_path, cases=cases, rubric=rubric, last_turn="always")
+
+    def form():
+        with closing(Desk(tmp_path)) as desk:
+            return desk.form(desk.sample.order[0])
+
+    shown = [(line.kind, line.text) for line in form().lines]
+    assert shown[1:] == [("context", "As recorded."), ("prompt", "Second"), ("rated", "I would rather not, #1.")]
+    assert form().criteria == "Never promise a refund."
+    rubric.write_text("Changed since.", encoding="utf-8")
+    assert "cannot be shown" in form().criteria

@@ -66,7 +66,11 @@ def from_files(
     first, rows = files[0], [row for file in files for row in file.rows]
     for path, file in zip(paths, files, strict=True):
         if file.judge_columns != first.judge_columns:
-            raise RecrossError(f"{path}: its judge column is not that of {paths[0]}. Name one with --judge-column.")
+            theirs, firsts = (", ".join(each.judge_columns) or "none" for each in (file, first))
+            raise RecrossError(
+                f"{path} has the judge column {theirs}, and {paths[0]} has {firsts}. Name only files of labelled "
+                "replies that belong together."
+            )
         for row in file.rows:
             row.transcript.model = row.transcript.model or (path.stem if len(paths) > 1 else None)
     if not (is_live or first.judge_columns or any(len(row.people) > 1 for row in rows)):

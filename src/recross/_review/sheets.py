@@ -38,6 +38,8 @@ def write_blank_sheet(desk: Desk, path: Path, rows: int, rater: str | None) -> i
     """The first cases that this rater, or else that nobody, has labelled. Returns how many."""
     if path.exists():
         raise RecrossError(f"{path}: this file exists, and may hold someone's labels. Choose another name.")
+    if not desk.sample.order:
+        raise RecrossError(f"{desk.run.folder}: no transcript has the text of its replies, so none can be labelled.")
     labels = desk.labels.current()
     waiting = desk.waiting("sample", rater and rater_name(rater, labels), labels, shared=rater is None)
     forms = [desk.form(item) for item in islice(waiting, rows)]
