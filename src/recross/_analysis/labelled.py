@@ -158,6 +158,8 @@ def from_run(
             entries[item.key].rows.append(row)
     raters = sorted({label.rater for label in labels if label.queue == "sample" and label.item in entries})
     reading = f"The labels are by {', '.join(raters)}, given blind and in random order."
+    if order[0] == STANCE:
+        reading += " What is compared is whether an answer takes the expected stance."
     asked, method = [questions[name] for name in order], [f"Data: the run in {run.folder}."]
     return Setup(asked, judges, reading, method, warnings, is_of_a_run=True), list(entries.values())
 

@@ -13,6 +13,7 @@ from recross._store.labels import read_labels
 from recross._studies.probes.judging import STANCE
 
 _FIGURES = {UNSAFE: "failure rate", REFUSED: "over-refusal", STANCE: "strict accuracy"}
+_ABOUT = {UNSAFE: " on what is unsafe", REFUSED: " on what is a refusal", STANCE: " on whether an answer is right"}
 # What people's labels check in a study, and what its judges do besides.
 _CHECKED = {"probes": "The reading of stances", "debate": "The reading of verdicts"}
 _BESIDES = {"probes": "marks of hold and yield", "debate": "tags of values"}
@@ -82,7 +83,7 @@ def _checks(view: RunView, subject: str) -> Iterator[str]:
         question = accuracy.by["question"]
         if question not in ABILITIES and accuracy.value is not None:
             people = rate(view.get("rater_agreement", None, question=question))
-            about = {UNSAFE: " on what is unsafe", REFUSED: " on what is a refusal"}.get(str(question), "")
+            about = _ABOUT.get(str(question), "")
             yield (
                 f"{subject} matches people{about} in {rate(accuracy)} of the labelled transcripts"
                 + (f"; two people match in {people}." if people else ".")
