@@ -71,7 +71,9 @@ def _estimate(people: Floats, judge: Floats, usual: Floats, groups: NDArray[np.i
     hidden = fitting * float(residuals.var())
     spread = max(float(y.var()), float((residuals + slope * usual[labelled]).var()))
     most_spread = float(y.mean() * (1 - y.mean()))
-    of_items = (min(1.0, spread / most_spread) if min(spread, most_spread) > _NO_SPREAD else 1.0) / (groups.max() + 1)
+    of_items = (min(1.0, spread / most_spread) if min(spread, most_spread) > _NO_SPREAD else 1.0) / int(
+        groups.max() + 1
+    )
 
     def reach(sign: int, worst: float) -> float:
         def is_ruled_out(shift: float, variance: float) -> bool:
