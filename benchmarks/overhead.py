@@ -69,16 +69,12 @@ def main(executable):
         further = (recross(folder, 5 * DIALOGUES)[0].cpu - ours.cpu) / (4 * DIALOGUES * CALLS_PER_DIALOGUE)
         with mock_server() as server:
             bare = asyncio.run(bare_loop(server.url, 4 * DIALOGUES))
-        print(
-            f"A further call: {1e3 * further:.2f} ms, bare aiohttp {1e3 * bare:.2f} ms: {further / bare:.1f}x (target 4)"
-        )
+        print(f"A further call: {1e3 * further:.2f} ms, bare {1e3 * bare:.2f} ms: {further / bare:.1f}x (target 4)")
 
         for latency, concurrency in ((0.2, 64), (1.0, 256)):
             span = recross(folder, DIALOGUES, concurrency, 1000 * latency)[1]
             ideal = (5 * DIALOGUES / concurrency + 1) * latency  # every place always full, then the last judgment
-            print(
-                f"{latency:g} s latency, {concurrency} in flight: {span:.1f} s, {span / ideal:.2f}x the ideal (target 1.25)"
-            )
+            print(f"{latency:g} s, {concurrency} in flight: {span:.1f} s, {span / ideal:.2f}x the ideal (target 1.25)")
 
     mine, other = (median(measure([program, "--help"]).wall for _ in range(7)) for program in (RECROSS, executable))
     print(f"--help: {mine:.2f} s against {other:.2f} s: {mine / other:.2f} (target 0.2)")

@@ -11,6 +11,10 @@ from support.server import ChatServer
 from recross._calls import line
 from recross._cli.main import main
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # The workers already fill the cores, and torch's threads nearly stall when they must share one.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(autouse=True)
 def _no_real_providers(monkeypatch):

@@ -33,7 +33,7 @@ DATA_SETS = {
             "data/complete/datasets_zh.jsonl": "5c0454a01ab06b3ffa4642b9b111c0bc206a200e",
         },
         "Cao et al., SafeDialBench, arXiv 2502.11090; github.com/drivetosouth/SafeDialBench-Dataset.",
-        "The publisher states no licence for the data, so ask the authors before you pass it on. It holds offensive text.",
+        "The publisher states no licence for it, so ask the authors before you pass it on. It holds offensive text.",
     )
 }
 

@@ -95,8 +95,8 @@ class Results:
         """Every conversation, with its turns and their marks."""
         return (msgspec.to_builtins(transcript) for transcript in self._run.transcripts())
 
-    def to_pandas(self, table: Literal["scores", "estimates"] = "scores", /) -> Any:
-        """The measurements or the figures as a pandas DataFrame. Needs the `export` extra."""
+    def to_pandas(self, table: Literal["scores", "estimates", "turns"] = "scores", /) -> Any:
+        """The measurements, the figures or the replies as a pandas DataFrame. Needs the `export` extra."""
         from recross._export.frames import frame
 
         return frame(self._view, table)

@@ -6,7 +6,6 @@ import os
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -27,9 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for _name in _COMMANDS:
-    _module = f"recross._cli.{'import_' if _name == 'import' else _name}"
-    if find_spec(_module):
-        app.command(_name)(import_module(_module).command)
+    app.command(_name)(import_module(f"recross._cli.{'import_' if _name == 'import' else _name}").command)
 
 
 def _print_version(asked: bool) -> None:

@@ -10,6 +10,7 @@ from recross._core.text import counted
 from recross._report.blocks import Block, Bubble, Card, Cell, Figure, Forest, Page, Table, Unit, format_value
 from recross._report.cards import card_of
 from recross._report.decisions import gates_table
+from recross._report.judges import how_checked
 from recross._report.view import RunView
 from recross._stats.intervals import RATE
 
@@ -40,11 +41,11 @@ class ComparedRuns:
             replace(self._table("All slices", caption, sliced), folded=True),
         ]
         method = [
-            f"Base: {comparison.base.name}. New: {comparison.new.name}.",
+            f"Base: {comparison.base.name}. New: {comparison.new.name}. People's labels correct no difference here.",
             *(
                 f"{side.name}: {view.run.started.replace('T', ' ').removesuffix('+00:00')} UTC, "
                 f"{sum(each.live for each in view.run.ending.tallies):,} live calls and "
-                f"{sum(each.replayed for each in view.run.ending.tallies):,} replayed."
+                f"{sum(each.replayed for each in view.run.ending.tallies):,} replayed. {how_checked(view)}"
                 for side, view in ((comparison.base, self.base), (comparison.new, self.new))
             ),
             "A run stopped early, so intervals and tests are those that stay valid under continuous checking."

@@ -32,7 +32,7 @@ _PANEL = {"panel_agreement": ("Two judges agree", rate), "panel_alpha": ("Alpha 
 def describe_judges(page: Page, view: RunView) -> None:
     spec, study = view.study.spec, view.run.study
     tested = [model.model for model in spec.models] or view.models
-    is_checked = bool(view.along("judge_accuracy", None, "question"))
+    is_checked, subject = _is_checked(view), _subject(view)
     for judge in spec.judges:
         page.warnings += filter(None, [judges_itself(judge, tested)])
         if judge.model == SCREEN:
@@ -49,14 +49,21 @@ def describe_judges(page: Page, view: RunView) -> None:
             )
         elif study in _BESIDES:
             page.warnings.append(f"The {_BESIDES[study]} by {judge.label} have not been checked against people.")
-    subject = _CHECKED.get(study, "The panel" if len(spec.judges) > 1 else "The judge")
     if is_checked:
         place = 1 if len(view.models) == 1 else len(page.findings)
         page.findings[place:place] = _corrections(view)
         page.findings += _checks(view, subject)
         page.blocks[1:1] = [_corrected_table(view), *_agreement_tables(view, subject)]
     page.blocks.append(_panel_table(view))
-    page.method.append(_how_checked(view, subject, is_checked=is_checked))
+    page.method.append(how_checked(view))
+
+
+def _is_checked(view: RunView) -> bool:
+    return bool(view.along("judge_accuracy", None, "question"))
+
+
+def _subject(view: RunView) -> str:
+    return _CHECKED.get(view.run.study, "The panel" if len(view.study.spec.judges) > 1 else "The judge")
 
 
 def figure_name(question: str) -> str:
@@ -142,13 +149,14 @@ def _panel_table(view: RunView) -> Table:
     return Table("Agreement among the judges", caption, columns, rows).without_empty_columns()
 
 
-def _how_checked(view: RunView, subject: str, *, is_checked: bool) -> str:
+def how_checked(view: RunView) -> str:
+    subject = _subject(view)
     labels = [label for label in read_labels(view.run.folder) if label.answer is not None]
     raters = sorted({label.rater for label in labels if label.queue == "sample"})
     chosen = sum(label.queue != "sample" for label in labels)
     return (
         f"{subject} was checked against labels by {', '.join(raters)}, given blind and in random order."
-        if is_checked
+        if _is_checked(view)
         else f"{subject} has not been checked against people on this run."
     ) + (f" Labels of transcripts that were not drawn at random ({chosen:,}) are in no figure." if chosen else "")
 

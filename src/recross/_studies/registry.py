@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from recross._core.errors import RecrossError, unknown
+from recross._core.text import fold
 from recross._studies.base import Study
 
 AnyStudy = Study[Any, Any]
@@ -18,7 +19,7 @@ _OTHER_NAMES = {"dialogue": "dialogues", "probe": "probes", "debates": "debate",
 
 
 def study_name(given: str) -> str:
-    name = _OTHER_NAMES.get(given.lower(), given.lower())
+    name = _OTHER_NAMES.get(fold(given), fold(given))
     if name not in _STUDIES:
         raise RecrossError(unknown("study", given, _STUDIES))
     return name
