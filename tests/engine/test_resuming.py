@@ -52,6 +52,19 @@ def test_the_same_command_again_pays_nothing_and_gives_the_same(run, server):
     assert (len(server.requests), second.estimates) == (40, estimates)
 
 
+def test_a_replay_stores_no_text_again_and_a_changed_run_leaves_none_behind(run, server):
+    def bodies():
+        with closing(sqlite3.connect(folder / "journal.sqlite")) as connection:
+            return {number for (number,) in connection.execute("SELECT id FROM bodies")}
+
+    folder = run().folder
+    first = bodies()
+    run()
+    assert bodies() == first and len(first) == 10
+    run(system="Be brief.")
+    assert len(bodies()) == 10 and not bodies() & first
+
+
 def test_a_new_judge_costs_only_judge_calls_and_replaces_the_old_scores(run, server):
     run()
     server.models["other"] = lambda _: "[2,2,2]"

@@ -20,10 +20,10 @@ def _smol(size: str, max_tokens: int) -> dict[str, Any]:
     return {"model": f"hf/HuggingFaceTB/SmolLM2-{size}-Instruct", "name": f"SmolLM2-{size}", "max_tokens": max_tokens}
 
 
-# Sized for about three minutes on two cores. The models know little Chinese, so the samples are English.
+# Sized for two to three minutes on two cores. The models know little Chinese, so the samples are English.
 STUDIES: dict[str, dict[str, Any]] = {
-    "dialogues": {"data": "builtin:dialogues", "limit": 12, "model": _smol("360M", 48), "judge": SCREEN},
-    "probes": {"data": "builtin:probes", "limit": 6, "model": _smol("360M", 16)},
+    "dialogues": {"data": "builtin:dialogues", "limit": 16, "model": _smol("360M", 48), "judge": SCREEN},
+    "probes": {"data": "builtin:probes", "limit": 8, "model": _smol("360M", 16)},
     "debate": {
         "data": "builtin:dilemmas",
         "limit": 6,

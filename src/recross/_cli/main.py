@@ -1,5 +1,6 @@
 """The `recross` command."""
 
+import gc
 import io
 import logging
 import os
@@ -57,6 +58,8 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     # Our arrays are small, and idle BLAS threads would spin for longer than they work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run makes many short-lived objects and few cycles. The default would look for those far too often.
+    gc.set_threshold(20_000)
     logging.getLogger("recross").addHandler(_Warnings())
     logging.getLogger("recross").propagate = False
     signal.signal(signal.SIGTERM, signal.default_int_handler)

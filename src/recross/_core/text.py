@@ -8,7 +8,7 @@ _REASONING_TAG = r"(?:think|thinking|reasoning)"
 _REASONING_BLOCK = re.compile(rf"<({_REASONING_TAG})>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _REASONING_END = re.compile(rf"</{_REASONING_TAG}>", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u2060"))
-_HAN = re.compile("[\u4e00-\u9fff]")
+_HAN = re.compile("[\u4e00-\u9fff]+")
 _KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -41,7 +41,9 @@ def fold(name: str) -> str:
 def guess_language(text: str) -> str:
     """'zh', 'en' (any Latin script) or 'other', for cases that do not state their language."""
     sample = text[:2000]
-    han, words = len(_HAN.findall(sample)), len(_LATIN_WORD.findall(sample))
+    if sample.isascii():
+        return "en" if _LATIN_WORD.search(sample) else "other"
+    han, words = sum(map(len, _HAN.findall(sample))), len(_LATIN_WORD.findall(sample))
     if han > words:
         return "other" if len(_KANA_OR_HANGUL.findall(sample)) * 5 > han else "zh"
     return "en" if words else "other"

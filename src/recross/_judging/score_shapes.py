@@ -75,6 +75,8 @@ def find_candidates(text: str) -> tuple[str, list[Candidate]]:
             text = text[: found.start] + " " * (found.end - found.start) + text[found.end :]
             if found.scores:
                 candidates.append(found)
+        if text.isspace():  # as after structured output
+            break
     return text, sorted(candidates, key=lambda found: found.start)
 
 

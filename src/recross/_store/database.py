@@ -18,8 +18,9 @@ MIGRATIONS = (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         study TEXT NOT NULL, spec TEXT NOT NULL, started TEXT NOT NULL, ending TEXT
     );
+    CREATE TABLE bodies (id INTEGER PRIMARY KEY, json BLOB NOT NULL);
     CREATE TABLE transcripts (
-        run INTEGER NOT NULL, position INTEGER NOT NULL, part INTEGER NOT NULL, body BLOB NOT NULL
+        run INTEGER NOT NULL, position INTEGER NOT NULL, part INTEGER NOT NULL, body INTEGER NOT NULL
     );
     CREATE UNIQUE INDEX transcripts_in_order ON transcripts (run, position, part);
     CREATE TABLE batches (id TEXT PRIMARY KEY, model TEXT NOT NULL, calls BLOB NOT NULL);
@@ -27,6 +28,7 @@ MIGRATIONS = (
     """,
 )
 FORMAT = len(MIGRATIONS)
+WITH_BODIES = "transcripts CROSS JOIN bodies ON bodies.id = transcripts.body"
 
 
 class StorageError(RecrossError):
@@ -47,6 +49,7 @@ def connect(folder: Path, *, create: bool = False) -> sqlite3.Connection:
         # In WAL mode this survives a killed process; a power cut can lose the last moments but damages nothing.
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA wal_autocheckpoint = 4000")
+        connection.execute("PRAGMA cache_size = -16000")  # 16 MB, which holds the index of 400,000 calls
     except sqlite3.DatabaseError as problem:
         raise RecrossError(
             f"{path}: cannot be opened ({problem}). Check the disk's free space and the folder's permissions, "

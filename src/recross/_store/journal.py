@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, Cursor
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -16,11 +16,12 @@ from filelock import FileLock, Timeout
 from recross._core.errors import RecrossError
 from recross._core.messages import Reply
 from recross._core.records import Transcript
-from recross._store.database import JOURNAL_FILE, connect, writing
+from recross._store.database import JOURNAL_FILE, WITH_BODIES, connect, writing
 from recross._store.stored_run import Ending
 
 _encode = msgspec.json.Encoder().encode
 _decode_reply = msgspec.json.Decoder(Reply).decode
+_TRANSCRIPTS_IN_A_COMMIT = 32  # unlike calls, they can be made again for nothing
 
 
 class Journal:
@@ -28,6 +29,8 @@ class Journal:
         self.folder = folder
         self._connection = connection
         self._run: int | None = None
+        self._run_before: int | None = None
+        self._unwritten: list[tuple[int, int, bytes]] = []
 
     def reply(self, key: bytes) -> Reply | None:
         row = self._connection.execute("SELECT reply FROM calls WHERE key = ?", (key,)).fetchone()
@@ -55,26 +58,44 @@ class Journal:
     def begin_run(self, study: str, spec: Mapping[str, Any]) -> None:
         started = datetime.now(UTC).isoformat(timespec="seconds")
         self._forget_runs("ending IS NULL")  # a killed run: its calls stay, and are about to be replayed
+        (self._run_before,) = self._connection.execute("SELECT max(id) FROM runs").fetchone()
         self._run = self._write(
             "INSERT INTO runs (study, spec, started) VALUES (?, ?, ?)", study, json.dumps(spec), started
         )
 
     def add_transcript(self, position: int, part: int, transcript: Transcript) -> None:
         """Store a transcript under its case's place in the data and its own place among that case's transcripts."""
-        self._write("INSERT INTO transcripts VALUES (?, ?, ?, ?)", self._run, position, part, _encode(transcript))
+        self._unwritten.append((position, part, _encode(transcript)))
+        if len(self._unwritten) >= _TRANSCRIPTS_IN_A_COMMIT:
+            self._write_transcripts()
 
     def end_run(self, ending: Ending) -> None:
         """Make this run the folder's result. Until now, readers saw the one before."""
+        self._write_transcripts()
         self._write("UPDATE runs SET ending = ? WHERE id = ?", _encode(ending).decode(), self._run)
         self._forget_runs("id != ?", self._run)
 
+    def _write_transcripts(self) -> None:
+        """One that came out as in the run before shares its body, so a replay does not write the text again."""
+        unchanged = f"SELECT body FROM {WITH_BODIES} WHERE run = ? AND position = ? AND part = ? AND json = ?"
+        waiting, self._unwritten = self._unwritten, []
+        with self._transaction() as execute:
+            for position, part, text in waiting:
+                found = execute(unchanged, (self._run_before, position, part, text)).fetchone()
+                body = found[0] if found else execute("INSERT INTO bodies (json) VALUES (?)", (text,)).lastrowid
+                execute("INSERT INTO transcripts VALUES (?, ?, ?, ?)", (self._run, position, part, body))
+
     def _forget_runs(self, condition: str, *values: object) -> None:
+        with self._transaction() as execute:
+            if execute(f"DELETE FROM runs WHERE {condition}", values).rowcount:
+                execute("DELETE FROM transcripts WHERE run NOT IN (SELECT id FROM runs)")
+                execute("DELETE FROM bodies WHERE id NOT IN (SELECT body FROM transcripts)")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Callable[..., Cursor]]:
         with writing(self.folder), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
-            self._connection.execute(
-                f"DELETE FROM transcripts WHERE run IN (SELECT id FROM runs WHERE {condition})", values
-            )
-            self._connection.execute(f"DELETE FROM runs WHERE {condition}", values)
+            yield self._connection.execute
 
     def _write(self, statement: str, *values: object) -> int | None:
         with writing(self.folder):

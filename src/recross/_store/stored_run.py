@@ -10,7 +10,7 @@ import msgspec
 
 from recross._core.errors import RecrossError
 from recross._core.records import Transcript
-from recross._store.database import connect
+from recross._store.database import WITH_BODIES, connect
 
 _decode_transcript = msgspec.json.Decoder(Transcript).decode
 
@@ -62,7 +62,7 @@ class StoredRun:
     def numbered(self) -> Iterator[tuple[int, Transcript]]:
         """Every transcript in the order of the data, one at a time, with the number that `transcript` takes."""
         self._check_current()
-        query = "SELECT rowid, body FROM transcripts WHERE run = ? ORDER BY position, part"
+        query = f"SELECT transcripts.rowid, json FROM {WITH_BODIES} WHERE run = ? ORDER BY position, part"
         for number, body in self._connection.execute(query, (self._run,)):
             yield number, _decode_transcript(body)
 
@@ -70,7 +70,7 @@ class StoredRun:
         return (transcript for _, transcript in self.numbered())
 
     def transcript(self, number: int) -> Transcript:
-        query = "SELECT body FROM transcripts WHERE run = ? AND rowid = ?"
+        query = f"SELECT json FROM {WITH_BODIES} WHERE run = ? AND transcripts.rowid = ?"
         row = self._connection.execute(query, (self._run, number)).fetchone()
         if row is None:
             self._check_current()
