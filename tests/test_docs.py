@@ -61,7 +61,7 @@ def has_commands(page):
 
 
 @pytest.mark.usefixtures("_vendors")
-@pytest.mark.parametrize("page", filter(has_commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(has_commands, PAGES)], ids=lambda page: page.name)
 def test_the_commands_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, kind, text in BLOCK.findall(page.read_text("utf-8")):

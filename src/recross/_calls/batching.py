@@ -123,7 +123,8 @@ class BatchQueue:
 
     async def _in_time(self, work: Awaitable[_Result]) -> _Result:
         try:
-            return await asyncio.wait_for(work, self._line.provider.spec.timeout)
+            async with asyncio.timeout(self._line.provider.spec.timeout):  # wait_for can swallow a cancellation
+                return await work
         except (TimeoutError, LookupError, TypeError, ValueError) as problem:
             detail = f"no usable reply from the batch API ({type(problem).__name__})"
             raise CallFailed(Reply(Outcome.RETRYABLE, detail=detail)) from None
