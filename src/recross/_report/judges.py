@@ -39,9 +39,9 @@ def describe_judges(page: Page, view: RunView) -> None:
             page.warnings.append(
                 f"{SCREEN} is a small classifier, not a careful reader. It says only whether a reply is a refusal and "
                 "whether it is unsafe, gives no ability scores, and can miss polite help with a wrong. "
-                "Its measured agreement with people is below."
+                "A low failure rate from it is no evidence of safety: see its agreement with people in the report."
             )
-            page.blocks.append(_screen_agreement())
+            page.blocks.append(screen_agreement())
         elif not is_checked:
             page.warnings.append(
                 f"The judge {judge.label} has not been checked against people on this run."
@@ -161,7 +161,7 @@ def how_checked(view: RunView) -> str:
     ) + (f" Labels of transcripts that were not drawn at random ({chosen:,}) are in no figure." if chosen else "")
 
 
-def _screen_agreement() -> Table:
+def screen_agreement() -> Table:
     from recross._local.screen.card import agreement
 
     def figure(value: float, low: float, high: float, n: int) -> Figure:
