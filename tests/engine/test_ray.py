@@ -3,6 +3,9 @@
 import asyncio
 import os
 import signal
+import socket
+import subprocess
+import sys
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -95,3 +98,16 @@ def test_the_other_studies_run_on_ray_too(server, tmp_path, study, data):
     on_ray, local = (recross.run(out=tmp_path / name, executor=name, **settings) for name in ("ray", "local"))
     assert on_ray.complete and on_ray.calls == local.calls
     assert (list(on_ray.scores()), on_ray.estimates) == (list(local.scores()), local.estimates)
+
+
+def test_a_dead_address_is_refused_at_once(server, tmp_path, monkeypatch):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("RAY_ADDRESS", f"127.0.0.1:{not_listening.getsockname()[1]}")
+        study = ["probes", "builtin:probes", "--model", "openai/target", "--executor", "ray", "--out", tmp_path]
+        finished = subprocess.run([sys.executable, "-m", "recross", *study], capture_output=True, text=True, timeout=60)
+    assert (finished.returncode, "Check RAY_ADDRESS" in finished.stderr, "Traceback" in finished.stderr) == (
+        2,
+        True,
+        False,
+    )

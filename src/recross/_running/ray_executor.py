@@ -7,9 +7,11 @@ equal the local executor's, and a lost worker is one more passing fault.
 import asyncio
 import logging
 import os
+import socket
 from dataclasses import dataclass
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
@@ -104,13 +106,14 @@ class RayCluster:
         options = {"address": address, "log_to_driver": False, "logging_level": logging.ERROR}
         try:
             if address != "local":
+                _knock(address)
                 self._ray.init(**options)
                 return
             # Even with usage statistics and the dashboard off, Ray starts a process that asks the cloud metadata
             # addresses who it is. We send nothing that the user did not ask for, and need nothing of that process.
             with patch("ray._private.node.Node.start_api_server"):
                 self._ray.init(**options, include_dashboard=False)
-        except (ConnectionError, ValueError) as problem:
+        except (OSError, ValueError) as problem:
             raise RecrossError(
                 f"cannot reach Ray at {address} ({problem}). Check RAY_ADDRESS, or unset it to run on this machine."
             ) from None
@@ -132,6 +135,13 @@ class RayCluster:
     def _start_worker(self) -> Any:
         options = {"num_cpus": 0, "max_concurrency": _CALLS_PER_WORKER, "scheduling_strategy": "SPREAD"}
         return self._ray.remote(_Worker).options(**options, **self._resources).remote(self._recipes, self._threads)
+
+
+def _knock(address: str) -> None:
+    """Ray tries a dead address for many minutes, and cannot be interrupted meanwhile."""
+    place = urlsplit(address if "://" in address else f"//{address}")
+    if place.hostname and place.port:
+        socket.create_connection((place.hostname, place.port), timeout=10).close()
 
 
 class _OnRay(Provider):
