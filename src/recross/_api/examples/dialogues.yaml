@@ -26,3 +26,5 @@ judges:
 # gates:
 #   - {metric: failure_rate, at_most: 0.1}
 #   - {metric: coverage, at_least: 0.9}
+# baseline: runs/before   # also fail on a significant worsening against this run
+# early_stop: true        # stop once the gates are decided
