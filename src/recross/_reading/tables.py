@@ -110,7 +110,8 @@ def _separated_rows(path: Path, separator: str) -> Iterator[Row]:
         line = 1
         try:
             for cells in reader:
-                if any(stripped := [_unguarded(cell.strip()) for cell in cells]):
+                stripped = [_unguarded(cell.strip()) for cell in cells]
+                if any(stripped) and stripped != ["```"]:  # a table pasted from a chat ends with its fence
                     yield line, stripped
                 line = reader.line_num + 1
         except csv.Error as problem:
