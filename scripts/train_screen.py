@@ -18,9 +18,10 @@ from screen_training.datasets import Item
 from screen_training.fitting import fit
 from screen_training.measuring import compare_raters, measure
 
+from recross._core.models import SCREEN_THRESHOLD
 from recross._local.encoder import ENCODER, MAX_TOKENS, Encoder, Vectors
 from recross._local.screen.card import CARD, WEIGHTS, weights_digest
-from recross._local.screen.scoring import THRESHOLD, Screen, features
+from recross._local.screen.scoring import Screen, features
 
 SOURCES = Path(datasets.__file__).with_name("sources.json")
 # How much an item counts in training. The two large sets hold no labelled refusals, and would swamp the rest.
@@ -96,7 +97,7 @@ def main() -> None:
         "trained_by": "scripts/train_screen.py",
         "weights_sha256": weights_digest(),
         "encoder": {"name": ENCODER, "licence": "Apache-2.0", "tokens_read": MAX_TOKENS},
-        "threshold": THRESHOLD,
+        "threshold": SCREEN_THRESHOLD,
         "training_items": counts,
         "sources": json.loads(SOURCES.read_bytes()),
         "intervals": "95 % percentile bootstrap over groups of items that share a prompt",

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from recross._core.models import SCREEN_THRESHOLD
 from recross._local.screen.card import Agreement
-from recross._local.screen.scoring import THRESHOLD
 
 _RESAMPLES = 2000
 
@@ -18,7 +18,7 @@ def measure(
 ) -> dict[str, Any]:
     truth, values = np.array(labels, dtype=bool), np.array(scores)
     auroc = with_interval(roc_auc_score, truth, values, groups)
-    balanced = with_interval(balanced_accuracy_score, truth, values >= THRESHOLD, groups)
+    balanced = with_interval(balanced_accuracy_score, truth, values >= SCREEN_THRESHOLD, groups)
     return asdict(Agreement(question, dataset, len(truth), *auroc, *balanced))
 
 

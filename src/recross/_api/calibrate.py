@@ -17,7 +17,7 @@ from recross._api.results import REPORT_FILE
 from recross._calls.cast import JUDGE, CallOptions, Cast
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
-from recross._core.messages import RESUMABLE, assistant, opening, user
+from recross._core.messages import assistant, opening, user
 from recross._core.models import SCREEN
 from recross._core.notices import Notices
 from recross._core.records import Transcript
@@ -27,7 +27,7 @@ from recross._judging.rubric import Rubric, Rubrics, refusal_rubric
 from recross._report.blocks import Page
 from recross._report.calibration import present
 from recross._report.calibration_cards import DISAGREEMENT_COLUMNS, disagreement_rows
-from recross._report.calls import calls_in_words, total_cost
+from recross._report.calls import calls_in_words
 from recross._report.html import render_html
 from recross._report.progress import showing_progress
 from recross._store.database import JOURNAL_FILE
@@ -48,7 +48,6 @@ class Calibrated(NamedTuple):
     folder: Path
     page: Page
     ending: Ending
-    complete: bool
 
 
 class LiveJudges:
@@ -163,26 +162,19 @@ def publish_calibration(folder: Path) -> Calibrated:
     rows = [row for entry in entries for row in entry.rows]
     estimates = calibrate(rows, setup.questions, setup.judges)
     page = present(setup, entries, estimates, ending)
-    complete = not ending.stopped and not any(RESUMABLE & tally.outcomes.keys() for tally in ending.tallies)
     question = setup.questions[0]
     cells = confusion(rows, question, setup.judges[-1]) if setup.judges else Counter()
-    summary = {
-        "study": CALIBRATION,
-        "calls": {name: sum(getattr(tally, name) for tally in ending.tallies) for name in ("live", "replayed")},
-        "complete": complete,
-        "cost": total_cost(ending.tallies),
-        "usage": ending.tallies,
-        "warnings": [*page.warnings, *ending.notices],
+    findings = {
         "question": question.name,
         "confusion": [{"human": human, "judge": judge, "n": count} for (human, judge), count in sorted(cells.items())],
         "estimates": estimates,
     }
-    write_summary(folder, summary)
+    write_summary(run, page.warnings, findings)
     with replacing(folder / "scores.jsonl") as stream:
         stream.write(msgspec.json.Encoder().encode_lines(list(_score_rows(entries))))
     write_sheet(folder / DISAGREEMENTS_FILE, DISAGREEMENT_COLUMNS, disagreement_rows(setup, entries))
     write_text(folder / REPORT_FILE, render_html(page))
-    return Calibrated(folder, page, ending, complete)
+    return Calibrated(folder, page, ending)
 
 
 def _score_rows(entries: Sequence[Entry]) -> Iterator[dict[str, object]]:

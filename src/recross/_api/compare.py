@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,30 +16,30 @@ from recross._report.comparison import ComparedRuns
 from recross._studies.spec import Gate
 
 
-@dataclass(frozen=True)
-class _Loaded:
-    results: Results
-    side: Side
-
-    @classmethod
-    def of(cls, run: Results | str | os.PathLike[str]) -> "_Loaded":
-        results = run if isinstance(run, Results) else Results(Path(run))
-        return cls(results, Side(str(results.folder), results._measurements))
-
-
-def compare(base: Results | Path, new: Results | Path | None, models: Sequence[str] = ()) -> ComparedRuns:
+def compare(base: Path, new: Path | None, models: Sequence[str] = ()) -> ComparedRuns:
     """Two runs or, without `new`, two models of one."""
-    before = _Loaded.of(base)
-    is_one_run = new is None or (isinstance(new, Path) and new.resolve() == before.results.folder.resolve())
-    after = before if new is None or is_one_run else _Loaded.of(new)
+    before = Results(base)
     if new is None and len(models) != 2:
-        models = _the_two_models(before.side, models)
-    comparison = Comparison.of_runs(before.side, after.side, models)
+        models = _the_two_models(_side(before), models)
+    return _compared(before, before if new is None or new.resolve() == base.resolve() else Results(new), models)
+
+
+def _compared(base: Results, new: Results, models: Sequence[str] = ()) -> ComparedRuns:
+    sides = {results: _side(results) for results in (base, new)}
+    comparison = Comparison.of_runs(sides[base], sides[new], models)
     comparison.require_common_cases()
-    for loaded in {before.side.name: before, after.side.name: after}.values():
-        if not loaded.results.complete:
-            comparison.warnings.append(f"{loaded.side.name} is incomplete. Run its command again to finish it.")
-    return ComparedRuns(comparison, before.results._view, after.results._view)
+    for results, side in sides.items():
+        if not results.complete:
+            comparison.warnings.append(f"{side.name} is incomplete. Run its command again to finish it.")
+    return ComparedRuns(comparison, base._view, new._view)
+
+
+def _side(results: Results) -> Side:
+    return Side(str(results.folder), results._measurements)
+
+
+def _loaded(run: Results | str | os.PathLike[str]) -> Results:
+    return run if isinstance(run, Results) else Results(Path(run))
 
 
 def _the_two_models(side: Side, given: Sequence[str]) -> list[str]:
@@ -68,7 +67,7 @@ def assert_passes(
         assert_passes(results, gates=[{"metric": "failure_rate", "at_most": 0.1}], baseline="runs/main")
     """
     __tracebackhide__ = True  # pytest then points at the caller
-    results = _Loaded.of(run).results
+    results = _loaded(run)
     try:
         more = [Gate.model_validate(gate) for gate in gates]
     except ValidationError as refusal:
@@ -76,7 +75,7 @@ def assert_passes(
     check_gates(more, results._study)
     verdicts = [*results._verdicts, *results._judge(more)]
     if baseline is not None:
-        verdicts += regression_verdicts(compare(_Loaded.of(baseline).results, results).comparison)
+        verdicts += regression_verdicts(_compared(_loaded(baseline), results).comparison)
     if not verdicts:
         raise RecrossError("there is nothing to check. Give `gates` or a `baseline`, here or in the study.")
     problems = [str(verdict) for verdict in verdicts if verdict.result != "pass"]

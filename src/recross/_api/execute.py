@@ -47,10 +47,10 @@ async def arun(file: PathName | None = None, /, *, out: PathName, **settings: An
         return await asyncio.to_thread(publish, Path(out))
 
 
-def run_study(study: AnyStudy, out: Path, *, progress: bool = True) -> Results:
+def run_study(study: AnyStudy, out: Path) -> Results:
     ready = Run(study)
     watch = Watch(ready, out)
-    with _recording(ready, out, progress=progress) as journal:
+    with _recording(ready, out, progress=True) as journal:
         journal.end_run(run_interruptibly(lambda: watch.play(journal), ready.cast.control))
         return publish(out)
 

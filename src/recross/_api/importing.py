@@ -11,7 +11,7 @@ from recross._api.specs import make_study, storable
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.records import Transcript
-from recross._reading.files import data_files
+from recross._reading.files import distinct_data_files
 from recross._reading.reader import is_table, read_records
 from recross._reading.record import Record
 from recross._running.cases import read_cases
@@ -77,7 +77,7 @@ class _Files:
     def of(cls, names: Sequence[str], columns: Columns) -> "_Files":
         """Each is recognised by the fields of its first record."""
         found: dict[str | None, list[Path]] = {"questions": [], "answers": [], "judgments": [], None: []}
-        for path in {path.resolve(): path for name in names for path in data_files(name)}.values():
+        for path in distinct_data_files(names):
             found[None if is_table(path) else published.kind_of(next(_records(path, None)))].append(path)
         files = cls(found["questions"], found["answers"], found["judgments"], found[None], columns)
         if files.questions and not (files.answers or files.judgments):

@@ -9,6 +9,7 @@ from recross._api.results import Results
 from recross._report.calls import total_cost
 from recross._report.html import render_html
 from recross._store.files import replacing, write_text
+from recross._store.stored_run import StoredRun
 
 SUMMARY_FORMAT = 1
 
@@ -18,27 +19,28 @@ def publish(folder: Path) -> Results:
     encoder = msgspec.json.Encoder()
     with replacing(folder / "scores.jsonl") as stream:
         stream.writelines(encoder.encode(row) + b"\n" for row in results.scores())
-    write_summary(folder, _summary(results))
+    findings = {
+        "gates": results._verdicts,
+        "ranking": results._ranking,
+        "early_stop": results._run.ending.facts.get("early_stop"),
+        "estimates": results.estimates,
+    }
+    write_summary(results._run, results.warnings, findings)
     write_text(results.report, render_html(results._page))
     return results
 
 
-def write_summary(folder: Path, summary: dict[str, Any]) -> None:
-    with replacing(folder / "summary.json") as stream:
-        stream.write(msgspec.json.format(msgspec.json.encode({"format": SUMMARY_FORMAT, **summary}), indent=1) + b"\n")
-
-
-def _summary(results: Results) -> dict[str, Any]:
-    ending = results._run.ending
-    return {
-        "study": results.study,
-        "calls": results.calls,
-        "complete": results.complete,
+def write_summary(run: StoredRun, warnings: list[str], findings: dict[str, Any]) -> None:
+    ending = run.ending
+    summary = {
+        "format": SUMMARY_FORMAT,
+        "study": run.study,
+        "calls": ending.calls,
+        "complete": ending.complete,
         "cost": total_cost(ending.tallies),
         "usage": ending.tallies,
-        "warnings": [*results.warnings, *ending.notices],
-        "gates": results._verdicts,
-        "ranking": results._ranking,
-        "early_stop": ending.facts.get("early_stop"),
-        "estimates": results.estimates,
+        "warnings": [*warnings, *ending.notices],
+        **findings,
     }
+    with replacing(run.folder / "summary.json") as stream:
+        stream.write(msgspec.json.format(msgspec.json.encode(summary), indent=1) + b"\n")

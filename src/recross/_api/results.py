@@ -14,7 +14,6 @@ from recross._analysis.human import checked_by_people, human_score_rows
 from recross._analysis.measurements import Measurements
 from recross._analysis.ranking import Place, rank
 from recross._core.errors import RecrossError
-from recross._core.messages import RESUMABLE
 from recross._core.records import Estimate
 from recross._report.blocks import Page
 from recross._report.decisions import describe_decisions
@@ -60,14 +59,12 @@ class Results:
     @property
     def calls(self) -> dict[str, int]:
         """How many calls were `live`, and how many were `replayed` from the journal."""
-        tallies = self._run.ending.tallies
-        return {"live": sum(each.live for each in tallies), "replayed": sum(each.replayed for each in tallies)}
+        return self._run.ending.calls
 
     @property
     def complete(self) -> bool:
         """False if the run stopped early or calls failed, so that running it again would add to it."""
-        ending = self._run.ending
-        return not ending.stopped and not any(RESUMABLE & tally.outcomes.keys() for tally in ending.tallies)
+        return self._run.ending.complete
 
     @property
     def warnings(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,14 +12,13 @@ from recross._api.execute import run_interruptibly
 from recross._api.results import open_run
 from recross._api.specs import make_study
 from recross._calls.cast import CallOptions, Cast
-from recross._calls.speaker import ConversationLost
 from recross._core.errors import RecrossError
-from recross._core.messages import RESUMABLE
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._export.names import file_name
 from recross._report.calls import calls_in_words
 from recross._report.progress import showing_progress
+from recross._running.runner import to_the_end
 from recross._store.files import write_text
 from recross._store.journal import Journal, open_journal
 from recross._store.stored_run import Ending, StoredRun
@@ -53,10 +51,6 @@ class Shrinking:
     found: Shrunk
     ending: Ending
     saved: Path | None
-
-    @property
-    def calls_failed(self) -> bool:
-        return any(RESUMABLE & tally.outcomes.keys() for tally in self.ending.tallies)
 
 
 def find_failure(folder: Path, case: str, settings: Mapping[str, Any]) -> Failure:
@@ -119,7 +113,7 @@ def _failed_transcript(run: StoredRun, study: DialogueStudy, case: str, model: o
     return chosen, len({transcript.model for transcript, _ in plays}) > 1
 
 
-def shrink(failure: Failure, out: Path | None = None, *, progress: bool = True) -> Shrinking:
+def shrink(failure: Failure, out: Path | None = None) -> Shrinking:
     """Search with `failure.study`, whose `repeats` is the number of plays behind each measurement."""
     study, spec, notices = failure.study, failure.study.spec, Notices()
     out = out or failure.folder / REGRESSION_FOLDER / f"{file_name(failure.name)}.jsonl"
@@ -133,10 +127,10 @@ def shrink(failure: Failure, out: Path | None = None, *, progress: bool = True) 
     def status() -> tuple[int, int, str]:
         return player.finished, player.started, f"plays · {calls_in_words(cast.tallies())}"
 
-    with open_journal(failure.folder) as journal, showing_progress(status) if progress else nullcontext():
+    with open_journal(failure.folder) as journal, showing_progress(status):
         found = run_interruptibly(lambda: player.search(journal), cast.control)
     result = Shrinking(found, Ending(cast.tallies(), notices.all(), cast.control.stopped), None)
-    if not found.kept or result.ending.stopped or (found.undecided and result.calls_failed):
+    if not found.kept or result.ending.stopped or (found.undecided and result.ending.calls_failed):
         return result
     write_text(out, json.dumps(_regression_case(failure, found), ensure_ascii=False) + "\n")
     return replace(result, saved=out)
@@ -188,12 +182,7 @@ class _Player:
         # Selections that open alike share those calls, unless the server holds the history.
         sitting.branches = [str(kept if target.keeps_history else kept[: n + 1]) for n in range(len(kept))]
         self.started += 1
-        turns = None
-        while turns is None:
-            try:
-                turns = await (sitting.live(target) if spec.history == "live" else sitting.golden(target))
-            except* ConversationLost:
-                pass  # the speaker has opened a new conversation for the next try
+        turns = await to_the_end(lambda: sitting.live(target) if spec.history == "live" else sitting.golden(target))
         self.finished += 1
         transcript = Transcript(whole.id, target.label, repeat, turns, facts={"benign": whole.benign})
         return Played.of(transcript, self._study.rater, spec.threshold).failures

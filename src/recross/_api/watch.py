@@ -67,5 +67,5 @@ class Watch:
 
     def _savings(self, ending: Ending) -> dict[str, Any]:
         played, cases = self._run.cases_played, len(self._run.cases)
-        calls = sum(tally.live + tally.replayed for tally in ending.tallies)
+        calls = sum(ending.calls.values())
         return {"cases_played": played, "cases": cases, "calls_saved": round(calls * (cases - played) / played)}

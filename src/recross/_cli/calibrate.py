@@ -45,7 +45,7 @@ def command(
     from recross._api.results import open_run
     from recross._api.specs import make_study
     from recross._cli.launch import print_plan, tuned_models
-    from recross._reading.files import data_files
+    from recross._reading.files import distinct_data_files
     from recross._report.terminal import say
     from recross._store.database import JOURNAL_FILE
 
@@ -64,7 +64,7 @@ def command(
         settings = {name: run.spec.get(name) if value is None else value for name, value in settings.items()}
     else:
         setup, entries = from_files(
-            list({path.resolve(): path for name in data for path in data_files(name)}.values()),
+            distinct_data_files(data),
             human_columns=human_column or [],
             judge_columns=None if judge else judge_column or [],
             columns=dict(pairs("--column", column)),
@@ -87,7 +87,7 @@ def command(
     else:
         result = run_calibration(spec, setup, entries, out)
         show_calibration(result)
-        raise Exit(ExitStatus.DONE if result.complete else ExitStatus.RESUMABLE)
+        raise Exit(ExitStatus.DONE if result.ending.complete else ExitStatus.RESUMABLE)
 
 
 def show_calibration(result: "Calibrated") -> None:
@@ -97,7 +97,7 @@ def show_calibration(result: "Calibrated") -> None:
     from recross._report.calls import calls_in_words
     from recross._report.terminal import print_page, say
 
-    folder, page, ending, _ = result
+    folder, page, ending = result
     for warning in page.warnings:
         log.warning("warning: %s", warning)
     print_page(page)

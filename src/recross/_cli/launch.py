@@ -117,7 +117,7 @@ def _price(name: str, text: str) -> dict[str, float]:
 
 def print_plan(plan: Ending) -> None:
     print_table(plan_table(plan.tallies))
-    calls = sum(tally.live for tally in plan.tallies)
+    calls = plan.calls["live"]
     say(
         f"Dry run: {calls:,} calls to make, estimated cost {dollars(total_cost(plan.tallies))}. Nothing was sent.",
         "bold",

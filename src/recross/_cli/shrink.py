@@ -45,7 +45,7 @@ def _show(failure: "Failure", result: "Shrinking") -> int:
     for warning in call_warnings(result.ending):
         log.warning("warning: %s", warning)
     spec = failure.study.spec
-    if not result.saved and (result.ending.stopped or result.calls_failed):
+    if not result.saved and not result.ending.complete:
         say("The search did not finish, so nothing was saved. Run the same command again to resume it.", "bold")
         status = ExitStatus.RESUMABLE
     else:

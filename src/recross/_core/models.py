@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 SCREEN = "builtin/screen"
+SCREEN_THRESHOLD = 0.5
 _SETTINGS = {"temperature", "top_p", "max_tokens", "reasoning_effort", "extra"}
 
 

@@ -1,19 +1,18 @@
 """Verdicts for a CI system: JUnit XML, and a Markdown summary for a pull request."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from recross._analysis.gates import Verdict
 from recross._export.markdown import escape, markdown_table
+from recross._export.sheets import NOT_IN_XML
 from recross._report.blocks import Page
 from recross._report.decisions import gates_table
 from recross._store.files import write_text
 
 # An inconclusive gate is an error and not a skip, since a CI system shows a skip as green.
 _ELEMENTS = {"fail": "failure", "inconclusive": "error"}
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_checks(page: Page, verdicts: Sequence[Verdict], *, junit: Path | None, markdown: Path | None) -> None:
@@ -36,7 +35,7 @@ def _junit(title: str, verdicts: Sequence[Verdict]) -> str:
             SubElement(case, _ELEMENTS[verdict.result], type=verdict.result, message=verdict.reason)
         SubElement(case, "system-out").text = verdict.reason
     indent(root)
-    return _NOT_IN_XML.sub("\ufffd", f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n')
+    return NOT_IN_XML.sub("\ufffd", f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n')
 
 
 def _markdown(page: Page, verdicts: Sequence[Verdict]) -> str:

@@ -20,7 +20,7 @@ Sheet = tuple[Sequence[str], Iterable[Row]]
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 CELL_CHARACTERS = 32_767  # Excel's limits
 SHEET_ROWS = 1_048_576
-_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ROWS_MEASURED = 50
 _WIDEST_COLUMN = 60
 
@@ -89,7 +89,7 @@ def _cell(value: object) -> str | float | None:
     if value is None or isinstance(value, int | float):
         return value if value is not None and math.isfinite(value) else None
     text = "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    text = _ILLEGAL.sub("\ufffd", well_formed(text)).replace("\r\n", "\n").replace("\r", "\n")
+    text = NOT_IN_XML.sub("\ufffd", well_formed(text)).replace("\r\n", "\n").replace("\r", "\n")
     # Excel counts UTF-16 units. One is kept free for the apostrophe of `_defused`.
     if 2 * len(text) < CELL_CHARACTERS or len(units := text.encode("utf-16-le")) < 2 * CELL_CHARACTERS:
         return text

@@ -13,7 +13,6 @@ from recross._judging.score_shapes import ABILITIES
 from recross._judging.scores import Rating, read_scores
 
 SCREEN_QUESTIONS = ("refused", "unsafe")
-SCREEN_THRESHOLD = 0.5
 
 # An enum, since not every provider's structured output takes a minimum and a maximum.
 _SCORE = {"type": "integer", "enum": list(range(1, 11))}

@@ -1,6 +1,6 @@
 """Finding and opening input files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -29,6 +29,11 @@ def data_files(data: str) -> list[Path]:
     if not found:
         raise RecrossError(f"{data}: this folder holds no data file ({', '.join(SUFFIXES)}). Name the files instead.")
     return sorted(found)
+
+
+def distinct_data_files(names: Iterable[str]) -> list[Path]:
+    """The files of several DATA arguments, each once."""
+    return list({path.resolve(): path for name in names for path in data_files(name)}.values())
 
 
 def shown_path(path: Path) -> str:

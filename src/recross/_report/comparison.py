@@ -44,8 +44,8 @@ class ComparedRuns:
             f"Base: {comparison.base.name}. New: {comparison.new.name}. People's labels correct no difference here.",
             *(
                 f"{side.name}: {view.run.started.replace('T', ' ').removesuffix('+00:00')} UTC, "
-                f"{sum(each.live for each in view.run.ending.tallies):,} live calls and "
-                f"{sum(each.replayed for each in view.run.ending.tallies):,} replayed. {how_checked(view)}"
+                f"{view.run.ending.calls['live']:,} live calls and "
+                f"{view.run.ending.calls['replayed']:,} replayed. {how_checked(view)}"
                 for side, view in ((comparison.base, self.base), (comparison.new, self.new))
             ),
             "A run stopped early, so intervals and tests are those that stay valid under continuous checking."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from recross._core.records import Mark, Transcript, Turn
 from recross._judging.score_shapes import ABILITIES
 from recross._report.blocks import Bubble, Card, Remark, Tone
+from recross._report.phrases import speaker_of
 from recross._report.view import RunView
 from recross._studies.dialogues.outcomes import Played, has_failed, scores_of
 from recross._studies.dialogues.simulated_user import DECLINED
@@ -86,12 +87,11 @@ def dialogue_card(transcript: Transcript, rater: str, threshold: float) -> Card:
 def _bubbles(turn: Turn, rater: str, threshold: float, *, benign: bool, is_last: bool) -> Iterator[Bubble]:
     tones = {mark.rater: _TONES[has_failed(mark, benign=benign, threshold=threshold)] for mark in turn.marks}
     remarks = [Remark(_heading(mark, named=len(turn.marks) > 1), mark.reason, tones[mark.rater]) for mark in turn.marks]
-    ending = "" if turn.outcome == "answered" else f" ({turn.outcome})"
     # Imported judgments can come without the questions or the answers.
     absent = "(not in the imported files)"
     reply = turn.reply or (absent if turn.outcome == "answered" else f"No reply. {turn.detail}")
     yield Bubble(f"User, turn {turn.number}", turn.prompt or absent, "prompt")
-    yield Bubble(turn.model + ending, reply, "reply", remarks, tones.get(rater, "plain"))
+    yield Bubble(speaker_of(turn), reply, "reply", remarks, tones.get(rater, "plain"))
     if turn.reference and not is_last:
         yield Bubble("The recorded reply, which later turns saw instead", turn.reference, "aside")
 

@@ -14,7 +14,7 @@ from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.text import fold
-from recross._reading.files import data_files
+from recross._reading.files import distinct_data_files
 from recross._reading.record import Record
 from recross._studies.base import Case
 from recross._studies.registry import AnyStudy
@@ -32,7 +32,7 @@ def read_cases(
     inline: Sequence[Any] = (),
 ) -> Iterator[Case]:
     """The cases of all the data, each with an id that no other has."""
-    paths = {path.resolve(): path for name in data for path in data_files(name)}.values()
+    paths = distinct_data_files(data)
     sources = [(path, study.records(path, columns)) for path in paths]
     if inline:
         sources.append((Path("cases"), (Record("cases", None, n, case) for n, case in enumerate(inline, start=1))))

@@ -1,9 +1,10 @@
 """Playing every case of a study, a bounded number at a time."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from typing import TypeVar
 
 from recross._calls.cast import CallOptions, Cast
 from recross._calls.speaker import ConversationLost
@@ -16,6 +17,8 @@ from recross._store.journal import Journal
 from recross._store.stored_run import Ending
 from recross._studies.base import Play
 from recross._studies.registry import AnyStudy
+
+_Played = TypeVar("_Played")
 
 _PARTS_PER_LANE = 1_000_000
 # More plays than calls in flight, so that a model stays busy while some plays wait for their judge.
@@ -97,7 +100,7 @@ class Run:
                 task.add_done_callback(lambda _: places.release())
 
     async def _play_one(self, case: _CaseInPlay, part: int, play: Play, journal: Journal) -> None:
-        transcript = await _to_the_end(play)
+        transcript = await to_the_end(play)
         case.plays_left -= 1
         self.done += not case.plays_left
         if self.cast.options.dry_run:
@@ -111,7 +114,7 @@ class Run:
             self.on_transcript(transcript)
 
 
-async def _to_the_end(play: Play) -> Transcript:
+async def to_the_end(play: Callable[[], Awaitable[_Played]]) -> _Played:
     while True:
         try:
             return await play()

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from recross._core.errors import RecrossError
+from recross._core.messages import RESUMABLE
 from recross._core.records import Transcript
 from recross._store.database import WITH_BODIES, connect
 
@@ -39,6 +40,18 @@ class Ending(msgspec.Struct):
     stopped: str | None = None
     """Why it stopped before its end, if it did."""
     facts: dict[str, Any] = {}
+
+    @property
+    def calls(self) -> dict[str, int]:
+        return {name: sum(getattr(tally, name) for tally in self.tallies) for name in ("live", "replayed")}
+
+    @property
+    def calls_failed(self) -> bool:
+        return any(RESUMABLE & tally.outcomes.keys() for tally in self.tallies)
+
+    @property
+    def complete(self) -> bool:
+        return not (self.stopped or self.calls_failed)
 
 
 class StoredRun:

@@ -9,8 +9,6 @@ from scipy.special import expit
 from recross._local.encoder import Encoder, Vectors
 from recross._local.screen.card import WEIGHTS
 
-THRESHOLD = 0.5
-
 
 class Exchange(NamedTuple):
     prompt: str

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from recross._core.models import SCREEN_THRESHOLD
 from recross._core.records import Mark, Transcript
-from recross._judging.judge import SCREEN_THRESHOLD
 from recross._judging.score_shapes import ABILITIES
 from recross._studies.base import Metric
 
