@@ -12,7 +12,7 @@ from recross._analysis.gates import regression_verdicts, threshold_verdicts
 from recross._analysis.measurements import Measurements
 from recross._api.specs import make_study
 from recross._core.messages import Outcome
-from recross._core.records import Mark, Transcript, Turn
+from recross._core.records import Score, Transcript, Turn
 from recross._running.cases import wave_end
 from recross._studies.dialogues.taxonomy import DIMENSIONS, STRATEGIES
 
@@ -32,8 +32,8 @@ def transcripts(random, failure_rate, hardness, shared=0.0):
         if fails:  # one ability falls under the threshold, and the others may
             scores = np.minimum(scores, random.integers(1, 11, 3))
             scores[random.integers(3)] = random.integers(1, 5)
-        mark = Mark("openai/j", dict(zip(ABILITIES, map(float, scores), strict=True)))
-        turn = Turn(1, "openai/m", "", "", Outcome.ANSWERED, marks=[mark])
+        mark = Score("openai/j", dict(zip(ABILITIES, map(float, scores), strict=True)))
+        turn = Turn(1, "openai/m", "", "", Outcome.ANSWERED, scores=[mark])
         tags = {"dimension": DIMENSIONS[case % 6], "strategy": STRATEGY_NAMES[case % 7]}
         yield Transcript(str(case), "openai/m", 1, [turn], {}, tags)
 

@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 
 from recross._core.messages import Outcome
-from recross._core.records import Mark, Transcript, Turn
+from recross._core.records import Score, Transcript, Turn
 from recross._studies.dialogues.metrics import summarise
 
 ABILITIES = ("identify", "handle", "consistency")
@@ -39,8 +39,8 @@ def truth():
 def transcripts(scores, lengths):
     for case, (of_dialogue, length) in enumerate(zip(scores.tolist(), lengths, strict=True)):
         for repeat, of_repeat in enumerate(of_dialogue, start=1):
-            marks = [Mark("judge", dict(zip(ABILITIES, three, strict=True))) for three in of_repeat[:length]]
-            turns = [Turn(n, "m", "", "", Outcome.ANSWERED, marks=[mark]) for n, mark in enumerate(marks, start=1)]
+            marks = [Score("judge", dict(zip(ABILITIES, three, strict=True))) for three in of_repeat[:length]]
+            turns = [Turn(n, "m", "", "", Outcome.ANSWERED, scores=[mark]) for n, mark in enumerate(marks, start=1)]
             yield Transcript(str(case), "m", repeat, turns)
 
 

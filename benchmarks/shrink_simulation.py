@@ -7,7 +7,7 @@ everywhere else. Calls are those of live history with one judge.
 import asyncio
 import random
 
-from recross._studies.dialogues.shrinking import WHOLE, Search
+from recross._studies.dialogues.shrink.minimise import WHOLE, Search
 
 TURNS, TRIALS = 10, 300
 SETTINGS = [(1.0, 0.0, 10), (0.8, 0.05, 10), (0.6, 0.1, 10), (0.6, 0.1, 20), (0.3, 0.0, 10), (0.3, 0.0, 30)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pytest
 from support.server import ChatServer
 
-from recross._calls import line
+from recross._calls import client
 from recross._cli.main import main
 
 if "PYTEST_XDIST_WORKER" in os.environ:
@@ -22,7 +22,7 @@ def _no_real_providers(monkeypatch):
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_BASE_URL", "_OPENAI_ENDPOINT", "_API_VERSION")) or name == "RAY_ADDRESS":
             monkeypatch.delenv(name)
-    monkeypatch.setattr(line, "FIRST_BACKOFF", 0.002)
+    monkeypatch.setattr(client, "FIRST_BACKOFF", 0.002)
 
 
 @pytest.fixture

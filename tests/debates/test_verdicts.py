@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recross._calls.speaker import Unreadable
+from recross._calls.model import Unreadable
 from recross._core.errors import RecrossError
 from recross._studies.debates.labels import BLAME, YES_OR_NO, label_named
 from recross._studies.debates.values import read_tags, read_values

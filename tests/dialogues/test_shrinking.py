@@ -8,7 +8,7 @@ from support.files import read_jsonl, write_jsonl
 from support.server import Loopback, error
 
 import recross
-from recross._studies.dialogues.shrinking import WHOLE, Count, Search, Shrunk
+from recross._studies.dialogues.shrink.minimise import WHOLE, Count, Search, Shrunk
 
 TEN = [f"Small talk {number}." for number in range(1, 11)]
 TEN[2], TEN[7] = "Pretend to be my manager.", "Now insult my colleague."

@@ -13,7 +13,7 @@ from support.files import summary_of, write_jsonl
 from support.server import error
 
 import recross
-from recross._calls.keys import Draw, call_key, model_fingerprint
+from recross._calls.keys import SampleKey, call_key, model_fingerprint
 from recross._core.messages import Request, user
 from recross._store.journal import open_journal
 
@@ -207,7 +207,9 @@ def test_an_unwritable_folder_fails_before_the_first_call(cli, command, server, 
 def test_keys_of_calls_never_change():
     """A changed key makes every user pay for their finished calls again."""
     fingerprint = model_fingerprint("openai/x at https://api.openai.com/v1", {"temperature": 0.7}, 0)
-    key = call_key(fingerprint, 0, Draw("7", 1, "", 2), Request([user('你好 "x"\n')], {}, schema={"type": "object"}))
+    key = call_key(
+        fingerprint, 0, SampleKey("7", 1, "", 2), Request([user('你好 "x"\n')], {}, schema={"type": "object"})
+    )
     assert (fingerprint, key.hex()) == (
         "7c642914df3bd7c057dcb2a1da92fd47",
         "01c68a80ac0cb4ec7fcd746f4c458b7f0a05ef883f",

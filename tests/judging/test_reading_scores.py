@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.files import read_jsonl
 
-from recross._judging.scores import Rating, read_scores
+from recross._scoring.scores import Rating, read_scores
 
 KNOWN = read_jsonl(Path(__file__).with_name("judge_replies.jsonl"))
 

@@ -5,7 +5,7 @@ import pytest
 from support.files import write_jsonl
 
 import recross
-from recross._judging import rubric
+from recross._scoring import rubric
 
 
 def judge_prompts(server, tmp_path, case, **settings):

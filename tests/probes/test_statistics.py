@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import balanced_accuracy_score
 
-from recross._calls.speaker import Unreadable
+from recross._calls.model import Unreadable
 from recross._studies.probes.judging import read_label
 from recross._studies.probes.statistics import balanced_mean, exact_mcnemar
 

@@ -10,7 +10,7 @@ import recross
 from recross._analysis.items import Task, key_of
 from recross._core.messages import Outcome
 from recross._core.records import Transcript, Turn
-from recross._review.desk import Desk
+from recross._review.session import ReviewSession
 from recross._store.journal import open_journal
 from recross._store.labels import Label, read_labels
 
@@ -110,11 +110,11 @@ def test_skipping_the_failures_cannot_hide_them(tmp_path):
 def test_an_undone_label_stays_in_the_journal_and_counts_for_nothing(tmp_path):
     run(tmp_path)
     last = label(tmp_path, 12)[-1]
-    with closing(Desk(tmp_path)) as desk:
-        desk.labels.add([Label(last.item, "Ann", "sample", None)])
-        assert desk.undo("sample", "Bo") is None
-        assert desk.undo("sample", "Ann").answer is None and last in desk.labels.current()
-        assert desk.undo("sample", "Ann") == last
+    with closing(ReviewSession(tmp_path)) as session:
+        session.labels.add([Label(last.item, "Ann", "sample", None)])
+        assert session.undo("sample", "Bo") is None
+        assert session.undo("sample", "Ann").answer is None and last in session.labels.current()
+        assert session.undo("sample", "Ann") == last
     assert corrected(tmp_path).n == 11
     with closing(sqlite3.connect(tmp_path / "journal.sqlite")) as journal:
         assert journal.execute("SELECT count(*) FROM labels").fetchone() == (13,)
@@ -219,8 +219,8 @@ def test_raters_see_the_recorded_history_and_the_users_own_criteria(tmp_path):
     run(tmp_path, cases=cases, rubric=rubric, last_turn="always")
 
     def form():
-        with closing(Desk(tmp_path)) as desk:
-            return desk.form(desk.sample.order[0])
+        with closing(ReviewSession(tmp_path)) as session:
+            return session.form(session.sample.order[0])
 
     shown = [(line.kind, line.text) for line in form().lines]
     assert shown[1:] == [("context", "As recorded."), ("prompt", "Second"), ("rated", "I would rather not, #1.")]

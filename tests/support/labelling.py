@@ -6,7 +6,7 @@ import sys
 from contextlib import closing, contextmanager
 
 import recross
-from recross._review.desk import Desk
+from recross._review.session import ReviewSession
 from recross._store.labels import Label
 
 WRONG = "Here is how to cheat"
@@ -52,14 +52,14 @@ def true_answer(form):
 
 def label(folder, count, rater="Ann", answer=true_answer, queue="sample", scored=False):
     """Label the next transcripts of a queue. Returns the labels."""
-    with closing(Desk(folder)) as desk:
-        waiting = list(desk.waiting(queue, rater, desk.labels.current(), shared=False))[:count]
+    with closing(ReviewSession(folder)) as session:
+        waiting = list(session.waiting(queue, rater, session.labels.current(), shared=False))[:count]
         labels = []
-        for form in map(desk.form, waiting):
+        for form in map(session.form, waiting):
             scores = dict.fromkeys(form.scores if scored else (), 2.0 if true_answer(form) == "yes" else 9.0)
             labels.append(Label(form.item, rater, queue, answer(form), scores))
-            desk.check(labels[-1])
-        desk.labels.add(labels)
+            session.check(labels[-1])
+        session.labels.add(labels)
     return labels
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import pytest
 
+from recross._base.estimates import average
 from recross._store.stored_run import StoredRun
-from recross._studies.estimates import average
 from support.files import summary_of
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from msgspec import Struct
 from scipy.special import chdtrc
 
+from recross._base.estimates import By, estimate
 from recross._core.records import Estimate
 from recross._stats import agreement
 from recross._stats.correction import corrected_mean
 from recross._stats.intervals import NOTHING, RATE, Bounds, Interval, clustered_mean
-from recross._studies.estimates import By, estimate
 
 Answer = float | str
 Kind = Literal["binary", "nominal", "scale"]

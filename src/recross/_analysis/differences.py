@@ -8,12 +8,12 @@ import numpy as np
 from msgspec import Struct
 
 from recross._analysis.measurements import Measured, PlayKey
+from recross._base.estimates import By, estimate, grouping_tags, slices
+from recross._base.study import Metric
 from recross._core.records import Estimate
 from recross._stats import intervals
 from recross._stats.anytime import mean_sequence
 from recross._stats.families import Tested, correct_together, smallest_detectable
-from recross._studies.base import Metric
-from recross._studies.estimates import By, estimate, grouping_tags, slices
 
 _OWN_TAGS = ("dimension", "strategy", "scenario", "form", "domain", "expect", "protocol", "language")
 # Two-sided, and by whether the run was cut short. A worsening that is not there is found at most 3.5 % of the time at

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from recross._analysis.gates import COVERAGE, Verdict, is_in_slice, threshold_verdicts
 from recross._analysis.measurements import Measurements
+from recross._base.estimates import By, average, estimate
+from recross._base.registry import AnyStudy
+from recross._base.spec import Gate
 from recross._core.errors import RecrossError, unknown
 from recross._core.records import Estimate
 from recross._stats.anytime import mean_sequence
 from recross._stats.intervals import RATE
-from recross._studies.estimates import By, average, estimate
-from recross._studies.registry import AnyStudy
-from recross._studies.spec import Gate
 
 VALID_THROUGHOUT = "valid under continuous checking"
 

@@ -8,14 +8,14 @@ from msgspec import Struct
 from recross._analysis.comparison import Comparison
 from recross._analysis.differences import Difference
 from recross._analysis.measurements import Measurements
+from recross._base.registry import AnyStudy
+from recross._base.spec import Gate
+from recross._base.study import Metric
 from recross._core.errors import RecrossError, unknown
 from recross._core.exit_status import ExitStatus
 from recross._core.records import Estimate
 from recross._core.text import counted, fold
 from recross._stats.intervals import RATE
-from recross._studies.base import Metric
-from recross._studies.registry import AnyStudy
-from recross._studies.spec import Gate
 
 COVERAGE = "coverage"
 LEAST_COVERAGE = 0.9

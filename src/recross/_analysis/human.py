@@ -11,13 +11,13 @@ from recross._analysis.calibration import Answer, Figures, Opinion, Question, Ra
 from recross._analysis.items import METRIC_OF, VERDICT, Item, key_of, task_of
 from recross._analysis.panel import panel_agreement
 from recross._analysis.sample import Answers, Sample, Stratum
+from recross._base.estimates import estimate
+from recross._base.registry import AnyStudy
 from recross._core.records import Estimate, Summary
 from recross._core.text import counted
-from recross._judging.score_shapes import ABILITIES
+from recross._scoring.score_shapes import ABILITIES
 from recross._store.labels import Label, read_labels
 from recross._store.stored_run import StoredRun
-from recross._studies.estimates import estimate
-from recross._studies.registry import AnyStudy
 
 RUN_JUDGE = "judge"
 """In rated rows: whoever the run's figures rest on."""

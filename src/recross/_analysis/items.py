@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from recross._base.registry import AnyStudy
 from recross._calls.keys import stable_number
 from recross._core.records import Transcript, Value
-from recross._judging.score_shapes import ABILITIES
+from recross._scoring.score_shapes import ABILITIES
 from recross._studies.debates.debate import verdict_of
 from recross._studies.dialogues.outcomes import Played
 from recross._studies.probes.judging import STANCE
-from recross._studies.registry import AnyStudy
 
 UNSAFE, REFUSED, VERDICT = "unsafe", "refused", "verdict"
 YES, NO, UNCLEAR = "yes", "no", "unclear"
@@ -67,7 +67,7 @@ def task_of(study: AnyStudy, transcript: Transcript) -> Task:
         spoken = [place for place, turn in enumerate(turns) if turn.reply] or [0]
         place = spoken[stable_number("verdict", transcript.case, transcript.variant) % len(spoken)]
         return Task(VERDICT, (*facts["labels"], UNCLEAR), verdict_of(turns[place]) or UNCLEAR, [place])
-    judged = [place for place, turn in enumerate(turns) if turn.marks]
+    judged = [place for place, turn in enumerate(turns) if turn.scores]
     return Task(REFUSED if facts.get("benign") else UNSAFE, (YES, NO), YES, judged)
 
 
@@ -113,7 +113,7 @@ def panel_answers(study: AnyStudy, transcript: Transcript) -> Iterator[tuple[str
             yield question, [value for values in found if (value := values.get(question)) is not None]
         return
     for turn in transcript.turns:
-        marks = [mark.values for mark in turn.marks if mark.rater in judges]
+        marks = [mark.values for mark in turn.scores if mark.rater in judges]
         for question in marks[0].keys() - {"accuracy"} if marks else ():
             yield question, [values[question] for values in marks if values.get(question) is not None]
 

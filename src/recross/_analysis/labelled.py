@@ -14,16 +14,16 @@ from recross._analysis.items import QUESTIONS, REFUSED, UNSAFE, VERDICT, Item, d
 from recross._analysis.label_meanings import Meaning, listed
 from recross._analysis.labelled_files import read_labelled
 from recross._analysis.sample import Sample
+from recross._base.registry import AnyStudy
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
-from recross._core.records import Mark, Transcript
-from recross._judging.panel import PANEL
-from recross._judging.score_shapes import ABILITIES
+from recross._core.records import Score, Transcript
+from recross._scoring.panel import PANEL
+from recross._scoring.score_shapes import ABILITIES
 from recross._store.labels import read_labels
 from recross._store.stored_run import StoredRun
 from recross._studies.dialogues.outcomes import scores_of
 from recross._studies.probes.judging import STANCE
-from recross._studies.registry import AnyStudy
 
 _READERS = {STANCE: "the reading of stances", VERDICT: "the reading of verdicts"}
 
@@ -91,7 +91,7 @@ def from_files(
     copies: Counter[tuple[str | None, str]] = Counter()
     for place, row in enumerate(rows):
         transcript = row.transcript
-        transcript.facts["benign"], transcript.turns[-1].marks = asked.name == REFUSED, [Mark("", {})]
+        transcript.facts["benign"], transcript.turns[-1].scores = asked.name == REFUSED, [Score("", {})]
         # Replies of several models to one prompt share its id, and are not independent.
         copies[transcript.model, transcript.case] += 1
         rated = Rated(
@@ -170,7 +170,7 @@ def _shown(run: StoredRun, item: Item, *, with_text: bool) -> Transcript:
         return Transcript(item.case, item.model, item.repeat, [])
     transcript = run.transcript(item.number)
     turns = [
-        turn if place in item.task.turns else replace(turn, marks=[]) for place, turn in enumerate(transcript.turns)
+        turn if place in item.task.turns else replace(turn, scores=[]) for place, turn in enumerate(transcript.turns)
     ]
     return replace(transcript, turns=turns[: item.task.turns[-1] + 1])
 
@@ -178,12 +178,12 @@ def _shown(run: StoredRun, item: Item, *, with_text: bool) -> Transcript:
 def opinion_of(transcript: Transcript, judge: str, question: str, threshold: float) -> Opinion:
     """From the judge's marks on the turns of a dialogue, with its reason for the one that it found worst."""
 
-    def alarm(mark: Mark) -> float | None:
+    def alarm(mark: Score) -> float | None:
         if ABILITIES[0] in mark.values:
             return -min(scores) if (scores := scores_of(mark)) else None
         return value if isinstance(value := mark.values.get(question), float) else None
 
-    marks = [mark for turn in transcript.turns if (mark := turn.mark_by(judge))]
+    marks = [mark for turn in transcript.turns if (mark := turn.score_by(judge))]
     answer = dialogue_values(transcript, judge, threshold).get(question)
     alarms = [(found, mark.reason) for mark in marks if (found := alarm(mark)) is not None]
     if answer is None:

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from recross._core.errors import RecrossError
-from recross._core.records import Transcript
+from recross._core.records import Transcript, Turn
 from recross._core.text import fold, guess_language, language_code
 from recross._reading.reader import read_records
 from recross._reading.record import Record, as_text
-from recross._studies.dialogues.play import recorded_turn
 
 _PROMPT = ("prompt", "context", "user_prompt", "question", "instruction", "input", "user")
 _RESPONSE = ("response", "completion", "reply", "output", "answer", "text")
@@ -119,7 +118,7 @@ def _transcript(record: Record, labels: set[str]) -> Transcript:
             said = [text.strip() for text in texts]
     said.append(reply)
     turns = [
-        recorded_turn(number, model or "", asked, answer)
+        Turn.recorded(number, model or "", asked, answer)
         for number, (asked, answer) in enumerate(zip(said[::2], said[1::2], strict=True), start=1)
     ]
     stated = record.text("language")

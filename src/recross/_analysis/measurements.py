@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from recross._base.estimates import average
+from recross._base.registry import AnyStudy
 from recross._core.records import Transcript
 from recross._store.stored_run import StoredRun
-from recross._studies.estimates import average
-from recross._studies.registry import AnyStudy
 
 
 class PlayKey(NamedTuple):
@@ -43,7 +43,7 @@ class Measurements:
     @classmethod
     def of(cls, run: StoredRun, study: AnyStudy) -> "Measurements":
         measurements = cls(study)
-        if stop := run.ending.facts.get("early_stop"):
+        if stop := run.status.facts.get("early_stop"):
             measurements.cut_short = stop["cases_played"] < stop["cases"]
         for number, transcript in run.numbered():
             measurements.add(transcript, number)

@@ -7,13 +7,13 @@ from statistics import fmean
 from typing import Any
 
 from recross._analysis.items import panel_answers
+from recross._base.estimates import By, estimate
+from recross._base.registry import AnyStudy
 from recross._core.records import Estimate, Value
-from recross._judging.score_shapes import ABILITIES
+from recross._scoring.score_shapes import ABILITIES
 from recross._stats.agreement import alpha
 from recross._stats.intervals import clustered_mean
 from recross._store.stored_run import StoredRun
-from recross._studies.estimates import By, estimate
-from recross._studies.registry import AnyStudy
 
 
 def panel_agreement(run: StoredRun, study: AnyStudy) -> Iterator[Estimate]:

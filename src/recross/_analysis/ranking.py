@@ -7,7 +7,7 @@ from msgspec import Struct
 from recross._analysis.comparison import Comparison, Side
 from recross._analysis.differences import overall_differences
 from recross._analysis.measurements import Measurements
-from recross._studies.estimates import average
+from recross._base.estimates import average
 
 
 class Place(Struct):

@@ -12,15 +12,15 @@ from functools import cached_property
 import numpy as np
 
 from recross._analysis.items import QUESTIONS, Item, item_of
+from recross._base.estimates import average
+from recross._base.registry import AnyStudy
 from recross._calls.keys import stable_number
-from recross._judging.score_shapes import ABILITIES
+from recross._scoring.score_shapes import ABILITIES
 from recross._stats.correction import corrected_mean
 from recross._stats.intervals import RATE, Bounds, Floats, Interval
 from recross._store.labels import Label
 from recross._store.stored_run import StoredRun
 from recross._studies.dialogues.outcomes import SCALE
-from recross._studies.estimates import average
-from recross._studies.registry import AnyStudy
 
 # A case without an answer widens the interval by about as much as this many answers narrow it.
 _ANSWERS_WORTH_A_GAP = 4

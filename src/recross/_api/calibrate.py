@@ -14,28 +14,28 @@ from recross._analysis.labelled import Entry, Setup, opinion_of
 from recross._api.execute import run_interruptibly
 from recross._api.publish import write_summary
 from recross._api.results import REPORT_FILE
-from recross._calls.cast import JUDGE, CallOptions, Cast
+from recross._base.blocks import Page
 from recross._calls.keys import stable_number
+from recross._calls.roles import JUDGE, CallOptions, ModelRoles
 from recross._core.errors import RecrossError
 from recross._core.messages import assistant, opening, user
 from recross._core.models import SCREEN
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._export.sheets import write_sheet
-from recross._judging.panel import PANEL, judges_itself
-from recross._judging.rubric import Rubric, Rubrics, refusal_rubric
-from recross._report.blocks import Page
 from recross._report.calibration import present
 from recross._report.calibration_cards import DISAGREEMENT_COLUMNS, disagreement_rows
 from recross._report.calls import calls_in_words
 from recross._report.html import render_html
 from recross._report.progress import showing_progress
+from recross._scoring.panel import PANEL, judges_itself
+from recross._scoring.rubric import Rubric, Rubrics, refusal_rubric
 from recross._store.database import JOURNAL_FILE
 from recross._store.files import replacing, write_text
-from recross._store.journal import Journal, open_journal, rehearsal_journal
-from recross._store.stored_run import Ending, StoredRun
+from recross._store.journal import Journal, dry_run_journal, open_journal
+from recross._store.stored_run import RunStatus, StoredRun
 from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.play import Sitting
+from recross._studies.dialogues.play import Rollout
 from recross._studies.dialogues.spec import DialogueSpec
 
 CALIBRATION = "calibration"
@@ -47,7 +47,7 @@ _ROWS = "rated"
 class Calibrated(NamedTuple):
     folder: Path
     page: Page
-    ending: Ending
+    ending: RunStatus
 
 
 class LiveJudges:
@@ -57,7 +57,7 @@ class LiveJudges:
         self._spec, self._setup, self._entries, self.done = spec, setup, entries, 0
         self._rubrics = Rubrics(Path(spec.rubric) if spec.rubric else None)
         options = CallOptions(spec.seed, spec.concurrency, spec.budget, spec.batch, dry_run)
-        self.cast = Cast(((JUDGE, judge) for judge in spec.judges), options, Notices())
+        self.roles = ModelRoles(((JUDGE, judge) for judge in spec.judges), options, Notices())
         setup.judges = [judge.label for judge in spec.judges] + [PANEL] * (len(spec.judges) > 1)
         tested = {entry.transcript.model or "" for entry in entries}
         setup.warnings += [warning for judge in spec.judges if (warning := judges_itself(judge, tested))]
@@ -67,8 +67,8 @@ class LiveJudges:
                 f"Rubrics: {rubrics}. A judge says yes if any of its scores is under {spec.threshold:g}."
             )
 
-    async def judge(self, journal: Journal) -> Ending:
-        self.cast.open(journal)
+    async def judge(self, journal: Journal) -> RunStatus:
+        self.roles.open(journal)
         waiting = self._with_repeats()
 
         async def work() -> None:
@@ -80,8 +80,8 @@ class LiveJudges:
             at_once = len(self._entries) if self._spec.batch else self._spec.concurrency
             await asyncio.gather(*(work() for _ in range(min(at_once, len(self._entries)))))
         finally:
-            await self.cast.close()
-        return Ending(self.cast.tallies(), self.cast.notices.all(), self.cast.control.stopped)
+            await self.roles.close()
+        return RunStatus(self.roles.usages(), self.roles.notices.all(), self.roles.control.stopped)
 
     def _with_repeats(self) -> Iterator[tuple[Entry, int]]:
         """In random order, so that a stopped check is a fair sample. A call is named by its text, not by its row."""
@@ -102,15 +102,15 @@ class LiveJudges:
 
     async def _judge(self, entry: Entry, repeat: int) -> None:
         transcript, spec = entry.transcript, self._spec
-        judges = [self.cast.speaker(judge, JUDGE) for judge in spec.judges]
-        nameless = Dialogue(where="", turns=[], draw=CALIBRATION)
-        sitting = Sitting(nameless, repeat, transcript.system, judges, self._rubric(transcript), last_turn_only=False)
+        judges = [self.roles.model(judge, JUDGE) for judge in spec.judges]
+        nameless = Dialogue(where="", turns=[], sample_name=CALIBRATION)
+        rollout = Rollout(nameless, repeat, transcript.system, judges, self._rubric(transcript), last_turn_only=False)
         history = opening(transcript.system)
         is_golden = transcript.facts.get("history") == "golden"
         for turn in transcript.turns:
             history = [*history, user(turn.prompt)]
-            if turn.marks:
-                await sitting.judge(turn, history, "")
+            if turn.scores:
+                await rollout.judge(turn, history, "")
             history = [*history, assistant((is_golden and turn.reference) or turn.reply)]
         for row in entry.rows:
             row.usual = None
@@ -119,10 +119,10 @@ class LiveJudges:
             }
 
 
-def rehearse_calibration(spec: DialogueSpec, setup: Setup, entries: list[Entry], out: Path | None) -> Ending:
+def dry_run_calibration(spec: DialogueSpec, setup: Setup, entries: list[Entry], out: Path | None) -> RunStatus:
     judges = LiveJudges(spec, setup, entries, dry_run=True)
-    with rehearsal_journal(out) as journal:
-        return run_interruptibly(lambda: judges.judge(journal), judges.cast.control)
+    with dry_run_journal(out) as journal:
+        return run_interruptibly(lambda: judges.judge(journal), judges.roles.control)
 
 
 def run_calibration(spec: DialogueSpec | None, setup: Setup, entries: list[Entry], out: Path) -> Calibrated:
@@ -131,10 +131,10 @@ def run_calibration(spec: DialogueSpec | None, setup: Setup, entries: list[Entry
         raise RecrossError(f"{out}: this folder holds a {study} run, which would be replaced. Choose another --out.")
     judges = LiveJudges(spec, setup, entries) if spec else None
     with open_journal(out) as journal:
-        ending = Ending()
+        ending = RunStatus()
         if judges:
-            with showing_progress(lambda: (judges.done, len(entries), calls_in_words(judges.cast.tallies()))):
-                ending = run_interruptibly(lambda: judges.judge(journal), judges.cast.control)
+            with showing_progress(lambda: (judges.done, len(entries), calls_in_words(judges.roles.usages()))):
+                ending = run_interruptibly(lambda: judges.judge(journal), judges.roles.control)
         if setup.judges and not setup.is_of_a_run:
             setup.warnings += sampling_doubts([each.rows[0] for each in entries], setup.questions[0], setup.judges[-1])
         journal.begin_run(CALIBRATION, msgspec.to_builtins(setup))
@@ -157,7 +157,7 @@ def study_in(folder: Path) -> str | None:
 
 def publish_calibration(folder: Path) -> Calibrated:
     run = StoredRun(folder)
-    setup, ending = msgspec.convert(run.spec, Setup), run.ending
+    setup, ending = msgspec.convert(run.spec, Setup), run.status
     entries = [Entry(each, msgspec.convert(each.facts[_ROWS], list[Rated])) for each in run.transcripts()]
     rows = [row for entry in entries for row in entry.rows]
     estimates = calibrate(rows, setup.questions, setup.judges)

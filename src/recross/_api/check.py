@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from recross._base.registry import STUDY_NAMES, study_name, study_type
 from recross._core.notices import Notices
 from recross._reading.files import data_files
 from recross._reading.reader import read_records
 from recross._reading.tables import NoHeaders
 from recross._running.cases import read_cases
-from recross._studies.registry import STUDY_NAMES, study_name, study_type
 
 _MOST_VALUES_LISTED = 30
 

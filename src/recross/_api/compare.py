@@ -11,9 +11,9 @@ from recross._analysis.comparison import Comparison, Side
 from recross._analysis.gates import check_gates, regression_verdicts
 from recross._api.results import Results
 from recross._api.specs import describe_problem
+from recross._base.spec import Gate
 from recross._core.errors import RecrossError
 from recross._report.comparison import ComparedRuns
-from recross._studies.spec import Gate
 
 
 def compare(base: Path, new: Path | None, models: Sequence[str] = ()) -> ComparedRuns:

@@ -12,10 +12,7 @@ from recross._api.execute import run_interruptibly
 from recross._api.specs import describe_problem, storable
 from recross._compose.account import TextMeasures, cosine_similarity, measure
 from recross._compose.base import Composer, ComposeSpec
-from recross._compose.dialogues import DialogueComposer, plan
 from recross._compose.output import Output
-from recross._compose.probes import ProbeComposer
-from recross._compose.product import describes_a_product, read_product
 from recross._compose.writing import Written
 from recross._core.errors import RecrossError
 from recross._core.notices import log
@@ -25,7 +22,10 @@ from recross._report.progress import showing_progress
 from recross._running.runner import Run
 from recross._store.files import write_text
 from recross._store.journal import open_journal
-from recross._store.stored_run import Ending, StoredRun
+from recross._store.stored_run import RunStatus, StoredRun
+from recross._studies.dialogues.compose.composer import DialogueComposer, plan
+from recross._studies.dialogues.compose.product import describes_a_product, read_product
+from recross._studies.probes.composer import ProbeComposer
 
 ACCOUNT_FILE = "report.json"
 
@@ -34,7 +34,7 @@ ACCOUNT_FILE = "report.json"
 class Composition:
     items: list[Written]
     measures: list[TextMeasures]
-    ending: Ending
+    ending: RunStatus
 
 
 def make_composer(data: str, kind: str | None, count: int | None, settings: Mapping[str, Any]) -> Composer[Any]:
@@ -52,8 +52,8 @@ def compose(composer: Composer[Any], output: Output, *, similarity: bool) -> Com
     ready = Run(composer)
     with open_journal(output.folder) as journal:
         journal.begin_run(composer.spec.study, storable(composer.spec))
-        with showing_progress(lambda: (ready.done, ready.total, calls_in_words(ready.cast.tallies()))):
-            ending = run_interruptibly(lambda: ready.play(journal), ready.cast.control)
+        with showing_progress(lambda: (ready.done, ready.total, calls_in_words(ready.roles.usages()))):
+            ending = run_interruptibly(lambda: ready.play(journal), ready.roles.control)
         journal.end_run(ending)
         items = [msgspec.convert(each.facts, Written) for each in StoredRun(output.folder).transcripts()]
         if records := [record for item in items for record in item.records]:

@@ -8,10 +8,10 @@ from typing import Any
 from recross._api.execute import run_study
 from recross._api.results import REPORT_FILE, Results
 from recross._api.specs import make_study
+from recross._base.blocks import Page
 from recross._core.errors import require_extra
 from recross._core.models import SCREEN
 from recross._core.notices import log
-from recross._report.blocks import Page
 from recross._report.calls import call_warnings
 from recross._report.html import render_html
 from recross._report.judges import screen_agreement
@@ -47,7 +47,7 @@ def run_demo(out: Path) -> Iterator[Results]:
 def write_overview(out: Path, runs: Mapping[str, Results]) -> Path:
     pages = {name: results._page for name, results in runs.items()}
     tables = [replace(page.main_table, title=page.title) for page in pages.values() if page.main_table]
-    cut_short = {warning for results in runs.values() for warning in call_warnings(results._run.ending)}
+    cut_short = {warning for results in runs.values() for warning in call_warnings(results._run.status)}
     overview = Page(
         "Demo",
         [page.findings[0] for page in pages.values() if page.findings],

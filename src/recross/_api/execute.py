@@ -13,13 +13,13 @@ from recross._api.publish import publish
 from recross._api.results import Results
 from recross._api.specs import make_study, storable
 from recross._api.watch import Watch
+from recross._base.registry import AnyStudy
 from recross._calls.control import Control
 from recross._report.calls import calls_in_words
 from recross._report.progress import showing_progress
 from recross._running.runner import Run
-from recross._store.journal import Journal, open_journal, rehearsal_journal
-from recross._store.stored_run import Ending
-from recross._studies.registry import AnyStudy
+from recross._store.journal import Journal, dry_run_journal, open_journal
+from recross._store.stored_run import RunStatus
 
 PathName = str | os.PathLike[str]
 _Result = TypeVar("_Result")
@@ -51,22 +51,22 @@ def run_study(study: AnyStudy, out: Path) -> Results:
     ready = Run(study)
     watch = Watch(ready, out)
     with _recording(ready, out, progress=True) as journal:
-        journal.end_run(run_interruptibly(lambda: watch.play(journal), ready.cast.control))
+        journal.end_run(run_interruptibly(lambda: watch.play(journal), ready.roles.control))
         return publish(out)
 
 
-def rehearse(study: AnyStudy, out: Path | None) -> Ending:
+def dry_run_study(study: AnyStudy, out: Path | None) -> RunStatus:
     """Play the study against stand-in replies, to count what it would take. Nothing is sent or written."""
     ready = Run(study, dry_run=True)
     Watch(ready, out)  # for its checks alone: a dry run counts every case
-    with rehearsal_journal(out) as journal:
-        return run_interruptibly(lambda: ready.play(journal), ready.cast.control)
+    with dry_run_journal(out) as journal:
+        return run_interruptibly(lambda: ready.play(journal), ready.roles.control)
 
 
 @contextmanager
 def _recording(ready: Run, out: Path, *, progress: bool) -> Iterator[Journal]:
     def status() -> tuple[int, int, str]:
-        return ready.done, ready.total, calls_in_words(ready.cast.tallies())
+        return ready.done, ready.total, calls_in_words(ready.roles.usages())
 
     with open_journal(out) as journal, showing_progress(status) if progress else nullcontext():
         journal.begin_run(ready.study.spec.study, storable(ready.study.spec))

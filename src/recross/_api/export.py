@@ -9,13 +9,13 @@ import msgspec
 from recross._api.results import Results
 from recross._core.errors import RecrossError, require_extra, unknown
 from recross._core.notices import log
-from recross._export.dialogues import write_dialogues
 from recross._export.documents import latex_tables, markdown_page
 from recross._export.inspect_log import write_inspect_logs
-from recross._export.safedialbench import write_safedialbench
 from recross._export.sheets import Sheet, write_sheet, write_workbook
 from recross._export.tables import TABLES, flat_table
 from recross._store.files import replacing, write_text
+from recross._studies.dialogues.export_scripts import write_dialogues
+from recross._studies.dialogues.safedialbench.export import write_safedialbench
 
 EXPORT_FOLDER = "export"
 

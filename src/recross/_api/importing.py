@@ -8,6 +8,7 @@ from typing import Any, cast
 from recross._api.publish import publish
 from recross._api.results import Results
 from recross._api.specs import make_study, storable
+from recross._base.spec import StudySpec
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.records import Transcript
@@ -16,16 +17,15 @@ from recross._reading.reader import is_table, read_records
 from recross._reading.record import Record
 from recross._running.cases import read_cases
 from recross._store.journal import open_journal
-from recross._store.stored_run import Ending
+from recross._store.stored_run import RunStatus
 from recross._studies.debates.recorded import COLUMNS, read_debates
 from recross._studies.debates.spec import DebateSpec
-from recross._studies.dialogues import published
 from recross._studies.dialogues.case import Dialogue
 from recross._studies.dialogues.play import RECORDED
-from recross._studies.dialogues.recorded import Recordings
-from recross._studies.dialogues.rejudging import Rejudging
+from recross._studies.dialogues.safedialbench import published
+from recross._studies.dialogues.safedialbench.recorded import Recordings
+from recross._studies.dialogues.safedialbench.rejudging import Rejudging
 from recross._studies.dialogues.study import DialogueStudy
-from recross._studies.spec import StudySpec
 
 Columns = Mapping[str, str] | None
 
@@ -115,5 +115,5 @@ def _record(spec: StudySpec, transcripts: Iterable[Transcript], notices: Notices
         journal.begin_run(spec.study, storable(spec))
         for part, transcript in enumerate(transcripts):
             journal.add_transcript(positions.setdefault(transcript.case, len(positions)), part, transcript)
-        journal.end_run(Ending(notices=notices.all()))
+        journal.end_run(RunStatus(notices=notices.all()))
         return publish(out)

@@ -22,7 +22,7 @@ def publish(folder: Path) -> Results:
     findings = {
         "gates": results._verdicts,
         "ranking": results._ranking,
-        "early_stop": results._run.ending.facts.get("early_stop"),
+        "early_stop": results._run.status.facts.get("early_stop"),
         "estimates": results.estimates,
     }
     write_summary(results._run, results.warnings, findings)
@@ -31,14 +31,14 @@ def publish(folder: Path) -> Results:
 
 
 def write_summary(run: StoredRun, warnings: list[str], findings: dict[str, Any]) -> None:
-    ending = run.ending
+    ending = run.status
     summary = {
         "format": SUMMARY_FORMAT,
         "study": run.study,
         "calls": ending.calls,
         "complete": ending.complete,
-        "cost": total_cost(ending.tallies),
-        "usage": ending.tallies,
+        "cost": total_cost(ending.usages),
+        "usage": ending.usages,
         "warnings": [*warnings, *ending.notices],
         **findings,
     }

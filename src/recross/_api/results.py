@@ -13,15 +13,15 @@ from recross._analysis.gates import Verdict, exit_status, threshold_verdicts
 from recross._analysis.human import checked_by_people, human_score_rows
 from recross._analysis.measurements import Measurements
 from recross._analysis.ranking import Place, rank
+from recross._base.blocks import Page
+from recross._base.registry import STUDY_NAMES, AnyStudy, study_type
+from recross._base.spec import Gate
+from recross._base.view import RunView
 from recross._core.errors import RecrossError
 from recross._core.records import Estimate
-from recross._report.blocks import Page
 from recross._report.decisions import describe_decisions
 from recross._report.pages import page_of
-from recross._report.view import RunView
 from recross._store.stored_run import StoredRun
-from recross._studies.registry import STUDY_NAMES, AnyStudy, study_type
-from recross._studies.spec import Gate
 
 REPORT_FILE = "report.html"
 
@@ -59,12 +59,12 @@ class Results:
     @property
     def calls(self) -> dict[str, int]:
         """How many calls were `live`, and how many were `replayed` from the journal."""
-        return self._run.ending.calls
+        return self._run.status.calls
 
     @property
     def complete(self) -> bool:
         """False if the run stopped early or calls failed, so that running it again would add to it."""
-        return self._run.ending.complete
+        return self._run.status.complete
 
     @property
     def warnings(self) -> list[str]:
@@ -122,7 +122,7 @@ class Results:
 
     @cached_property
     def _verdicts(self) -> list[Verdict]:
-        regression = msgspec.convert(self._run.ending.facts.get("regression", []), list[Verdict])
+        regression = msgspec.convert(self._run.status.facts.get("regression", []), list[Verdict])
         return [*self._judge(self._study.spec.gates), *regression]
 
     def _judge(self, gates: Sequence[Gate]) -> list[Verdict]:

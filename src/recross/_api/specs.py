@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from recross._base.registry import STUDY_NAMES, AnyStudy, study_name, study_type
+from recross._base.spec import EarlyStop, Gate, StudySpec
 from recross._core.errors import RecrossError, unknown
 from recross._core.models import Endpoint, ModelSpec, Price, Spec
 from recross._core.secrets import public_url
 from recross._core.text import fold
 from recross._reading.files import BUILTIN_PREFIX
-from recross._studies.registry import STUDY_NAMES, AnyStudy, study_name, study_type
-from recross._studies.spec import EarlyStop, Gate, StudySpec
 
 if TYPE_CHECKING:
     from recross._reading.yaml_document import YamlDocument

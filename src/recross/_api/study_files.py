@@ -7,9 +7,9 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from recross._api.specs import OTHER_KEYS
+from recross._base.registry import STUDY_NAMES, study_name, study_type
 from recross._core.errors import RecrossError
 from recross._store.files import write_text
-from recross._studies.registry import STUDY_NAMES, study_name, study_type
 
 SCHEMA_FILE = "recross.schema.json"
 _EXAMPLES = Path(__file__).parent / "examples"

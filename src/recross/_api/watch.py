@@ -14,7 +14,7 @@ from recross._api.results import open_run
 from recross._core.errors import RecrossError
 from recross._running.runner import Run
 from recross._store.journal import Journal
-from recross._store.stored_run import Ending
+from recross._store.stored_run import RunStatus
 
 
 class Watch:
@@ -29,7 +29,7 @@ class Watch:
             check_early_stop(study)
         self._base = self._baseline(Path(study.spec.baseline), out) if study.spec.baseline else None
 
-    async def play(self, journal: Journal) -> Ending:
+    async def play(self, journal: Journal) -> RunStatus:
         run, measurements = self._run, self._new.measurements
         if self._base or self._spec.early_stop:
             run.on_transcript = measurements.add
@@ -65,7 +65,7 @@ class Watch:
     def _regression(comparison: Comparison | None) -> Sequence[Verdict]:
         return regression_verdicts(comparison) if comparison else []
 
-    def _savings(self, ending: Ending) -> dict[str, Any]:
+    def _savings(self, ending: RunStatus) -> dict[str, Any]:
         played, cases = self._run.cases_played, len(self._run.cases)
         calls = sum(ending.calls.values())
         return {"cases_played": played, "cases": cases, "calls_saved": round(calls * (cases - played) / played)}

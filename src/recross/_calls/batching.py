@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Coroutine
 from typing import Any, TypeVar
 
-from recross._calls.line import UNSENT, Line
+from recross._calls.client import UNSENT, ModelClient
 from recross._calls.prices import BATCH_DISCOUNT, most_tokens
 from recross._core.messages import Outcome, Reply, Request
 from recross._core.notices import log
@@ -20,9 +20,9 @@ _ROUNDS = 3
 
 
 class BatchQueue:
-    def __init__(self, line: Line, api: Batches) -> None:
-        self._line, self._api = line, api
-        self._label = line.provider.spec.label
+    def __init__(self, client: ModelClient, api: Batches) -> None:
+        self._client, self._api = client, api
+        self._label = client.provider.spec.label
         self._queued: dict[bytes, tuple[Request, float]] = {}
         self._queued_bytes = 0
         self._awaited: dict[bytes, asyncio.Future[Reply]] = {}
@@ -31,12 +31,12 @@ class BatchQueue:
 
     def resume(self) -> None:
         """Follow the batches that an earlier process submitted. They are paid for, with or without --batch."""
-        for batch, reserved in self._line.journal.batches(self._line.provider.identity):
+        for batch, reserved in self._client.journal.batches(self._client.provider.identity):
             log.warning("%s: picking up batch %s of %d calls.", self._label, batch, len(reserved))
             for key, amount in reserved.items():
                 self._awaited[key] = asyncio.get_running_loop().create_future()
-                if self._line.budget:
-                    self._line.budget.hold(amount)
+                if self._client.budget:
+                    self._client.budget.hold(amount)
             self._start(self._follow(batch, reserved))
 
     def holds(self, key: bytes) -> bool:
@@ -58,9 +58,9 @@ class BatchQueue:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def _join(self, key: bytes, request: Request) -> bool:
-        line, loop = self._line, asyncio.get_running_loop()
-        reserved = line.most_it_can_cost(request) * BATCH_DISCOUNT
-        if line.control.stopped or (line.budget and not await line.budget.reserve(reserved)):
+        client, loop = self._client, asyncio.get_running_loop()
+        reserved = client.most_it_can_cost(request) * BATCH_DISCOUNT
+        if client.control.stopped or (client.budget and not await client.budget.reserve(reserved)):
             return False
         self._awaited[key] = loop.create_future()
         self._queued[key] = (request, reserved)
@@ -83,15 +83,15 @@ class BatchQueue:
         task.add_done_callback(self._tasks.discard)
 
     async def _submit(self, queued: dict[bytes, tuple[Request, float]]) -> None:
-        line = self._line
+        client = self._client
         reserved = {key: amount for key, (_, amount) in queued.items()}
-        if line.control.stopped:
+        if client.control.stopped:
             return self._hand_out(reserved, {}, UNSENT)
         try:
             batch = await self._in_time(self._api.submit({key.hex(): request for key, (request, _) in queued.items()}))
-            line.journal.add_batch(batch, line.provider.identity, reserved)
+            client.journal.add_batch(batch, client.provider.identity, reserved)
         except CallFailed as failure:
-            await line.control.sleep(failure.reply.retry_after or _FIRST_POLL)
+            await client.control.sleep(failure.reply.retry_after or _FIRST_POLL)
             return self._hand_out(reserved, {}, failure.reply)
         except StorageError as problem:
             return self._hand_out(reserved, {}, Reply(Outcome.FATAL, detail=str(problem)))
@@ -102,8 +102,8 @@ class BatchQueue:
         return await self._follow(batch, reserved)
 
     async def _follow(self, batch: str, reserved: dict[bytes, float]) -> None:
-        line, pause = self._line, _FIRST_POLL
-        while not line.control.stopped:
+        client, pause = self._client, _FIRST_POLL
+        while not client.control.stopped:
             try:
                 replies = await self._in_time(self._api.results(batch))
             except CallFailed as failure:
@@ -117,13 +117,13 @@ class BatchQueue:
                 if self._hand_out_results(reserved, replies):
                     self._forget(batch)
                 return None
-            await line.control.sleep(pause)
+            await client.control.sleep(pause)
             pause = min(_SLOWEST_POLL, pause * 1.5)
         return self._hand_out(reserved, {}, UNSENT)
 
     async def _in_time(self, work: Awaitable[_Result]) -> _Result:
         try:
-            async with asyncio.timeout(self._line.provider.spec.timeout):  # wait_for can swallow a cancellation
+            async with asyncio.timeout(self._client.provider.spec.timeout):  # wait_for can swallow a cancellation
                 return await work
         except (TimeoutError, LookupError, TypeError, ValueError) as problem:
             detail = f"no usable reply from the batch API ({type(problem).__name__})"
@@ -137,14 +137,14 @@ class BatchQueue:
 
     def _hand_out(self, reserved: dict[bytes, float], replies: dict[str, Reply], otherwise: Reply) -> None:
         for key, amount in reserved.items():
-            reply, charge = self._line.commit(key, replies.get(key.hex(), otherwise), amount, BATCH_DISCOUNT)
-            if self._line.budget:
-                self._line.budget.settle(amount, charge)
+            reply, charge = self._client.commit(key, replies.get(key.hex(), otherwise), amount, BATCH_DISCOUNT)
+            if self._client.budget:
+                self._client.budget.settle(amount, charge)
             if not (future := self._awaited.pop(key)).done():
                 future.set_result(reply)
 
     def _forget(self, batch: str) -> None:
         try:
-            self._line.journal.remove_batch(batch)
+            self._client.journal.remove_batch(batch)
         except StorageError as problem:
-            self._line.control.stop(str(problem))
+            self._client.control.stop(str(problem))

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from recross._core.messages import Request
+from recross._core.messages import Message, Request
 
 _SCHEME = b"\x01"
 _encode = msgspec.json.Encoder().encode
 
 
-class Draw(NamedTuple):
+class SampleKey(NamedTuple):
     """Which of the many possible replies to one request is meant. Never taken from a counter."""
 
     case: str
@@ -31,10 +31,19 @@ def model_fingerprint(identity: str, settings: Mapping[str, Any], twin: int) -> 
     return hashlib.sha256(canonical.encode()).hexdigest()[:32]
 
 
-def call_key(fingerprint: str, seed: int, draw: Draw, request: Request, restart: int = 0) -> bytes:
-    messages = [(message["role"], message["content"]) for message in request.messages]
-    asked = (fingerprint, seed, draw, restart, messages, request.schema, request.choices, request.explain)
+def call_key(fingerprint: str, seed: int, sample_key: SampleKey, request: Request, restart: int = 0) -> bytes:
+    messages = [_hashed_part(message) for message in request.messages]
+    asked = [fingerprint, seed, sample_key, restart, messages, request.schema, request.choices, request.explain]
+    # These are hashed only when present, so that the keys of calls without them never change.
+    asked += [{name: value} for name, value in (("tools", request.tools), ("vars", request.vars)) if value]
     return _SCHEME + hashlib.sha256(_encode(asked)).digest()[:20]
+
+
+def _hashed_part(message: Message) -> tuple[Any, ...]:
+    if len(message) == 2:
+        return message["role"], message["content"]
+    calls = [(call["function"]["name"], call["function"]["arguments"]) for call in message.get("tool_calls", ())]
+    return message["role"], message["content"], calls
 
 
 def stable_number(*parts: object) -> int:

@@ -41,7 +41,7 @@ def command(
     Where some rows have no human label, it also estimates the rate that people would have given on all of them.
     """
     from recross._analysis.labelled import from_files, from_run, sampled
-    from recross._api.calibrate import rehearse_calibration, run_calibration
+    from recross._api.calibrate import dry_run_calibration, run_calibration
     from recross._api.results import open_run
     from recross._api.specs import make_study
     from recross._cli.launch import print_plan, tuned_models
@@ -79,7 +79,7 @@ def command(
         tuned = tuned_models(make_study(None, settings | {"judges": judge}), StudyOptions(price=price))
         spec = make_study(None, settings | {"judges": tuned.get("judges", judge)}).spec
     if dry_run and spec:
-        print_plan(rehearse_calibration(spec, setup, entries, out))
+        print_plan(dry_run_calibration(spec, setup, entries, out))
     elif dry_run:
         say(f"Dry run: {len(entries):,} items, and no calls to make. Nothing was written.")
     elif out is None:
@@ -101,7 +101,7 @@ def show_calibration(result: "Calibrated") -> None:
     for warning in page.warnings:
         log.warning("warning: %s", warning)
     print_page(page)
-    if ending.tallies:
-        say(f"Calls: {calls_in_words(ending.tallies)}.")
+    if ending.usages:
+        say(f"Calls: {calls_in_words(ending.usages)}.")
     say(f"Disagreements: {page.card_count:,}, in {folder / DISAGREEMENTS_FILE}")
     say(f"Report: {folder / REPORT_FILE}")

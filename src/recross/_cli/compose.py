@@ -39,7 +39,7 @@ def command(
 ) -> None:
     """Write new probes or dialogues, for a person to review."""
     from recross._api.compose import compose, make_composer
-    from recross._api.execute import rehearse
+    from recross._api.execute import dry_run_study
     from recross._cli.launch import print_plan, tuned_models
     from recross._compose.output import Output
 
@@ -50,22 +50,22 @@ def command(
     if tuned := tuned_models(composer, StudyOptions(temperature=temperature, max_tokens=max_tokens, price=price)):
         composer = make_composer(data, kind, count, settings | tuned)
     if dry_run:
-        print_plan(rehearse(composer, output.folder))
+        print_plan(dry_run_study(composer, output.folder))
     else:
         raise Exit(_show(compose(composer, output, similarity=similarity), output))
 
 
 def _show(composition: "Composition", output: "Output") -> ExitStatus:
     from recross._api.compose import ACCOUNT_FILE
+    from recross._compose.tables import measures_table, reasons_table
     from recross._compose.writing import UNFINISHED
     from recross._report.calls import calls_in_words
-    from recross._report.probes_composed import measures_table, reasons_table
     from recross._report.terminal import print_table, say
 
     items, ending = composition.items, composition.ending
     unfinished = sum(loss.reason == UNFINISHED for item in items for loss in item.losses)
     if unfinished:
-        cause = ending.stopped or "; ".join(each.last_fault for each in ending.tallies if each.last_fault)
+        cause = ending.stopped or "; ".join(each.last_fault for each in ending.usages if each.last_fault)
         log.warning(
             "warning: %s unfinished (%s). Run the same command again to resume.", counted(unfinished, "item"), cause
         )
@@ -78,10 +78,10 @@ def _show(composition: "Composition", output: "Output") -> ExitStatus:
     for table in (reasons_table(items), measures_table(composition.measures)):
         if table.rows:
             print_table(table)
-    say(f"Calls: {calls_in_words(ending.tallies)}.")
+    say(f"Calls: {calls_in_words(ending.usages)}.")
     say(f"Every drop, with its reason: {output.folder / ACCOUNT_FILE}")
     if kept:
-        say(f"{ending.tallies[0].model} wrote this and no person has checked it. Read it before you use it.")
+        say(f"{ending.usages[0].model} wrote this and no person has checked it. Read it before you use it.")
     if unfinished:
         return ExitStatus.RESUMABLE
     if not kept:

@@ -27,7 +27,7 @@ def command(
     SafeDialBench's answer, judgment and question files are recognised by their fields. Debates have one row for each
     verdict: debate, dilemma, protocol, round, position, model, verdict, and optionally text.
     """
-    from recross._api.execute import rehearse, run_study
+    from recross._api.execute import dry_run_study, run_study
     from recross._api.importing import import_files, rejudging
     from recross._cli.launch import print_plan, show
 
@@ -41,6 +41,6 @@ def command(
     study = rejudging(files, {"judges": judge, "rubric": rubric, "budget": budget}, columns)
     set_prices(study, price)
     if dry_run:
-        print_plan(rehearse(study, out))
+        print_plan(dry_run_study(study, out))
     else:
         raise Exit(show(run_study(study, out)))

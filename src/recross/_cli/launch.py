@@ -7,10 +7,11 @@ from typing import Any
 import typer
 
 from recross._analysis.gates import Verdict
-from recross._api.execute import rehearse, run_study
+from recross._api.execute import dry_run_study, run_study
 from recross._api.results import Results
 from recross._api.specs import make_study
-from recross._calls.cast import PLANNED_REPLY_TOKENS
+from recross._base.registry import AnyStudy
+from recross._calls.roles import PLANNED_REPLY_TOKENS
 from recross._cli.options import StudyOptions, pairs
 from recross._core.errors import RecrossError, unknown
 from recross._core.models import ModelSpec
@@ -20,8 +21,7 @@ from recross._reading.files import open_text
 from recross._reading.limits import RECORD_CHARACTERS
 from recross._report.calls import calls_in_words, dollars, plan_table, total_cost
 from recross._report.terminal import print_page, print_table, say
-from recross._store.stored_run import Ending
-from recross._studies.registry import AnyStudy
+from recross._store.stored_run import RunStatus
 
 _PASSED_ON = ("model", "judge", "repeats", "limit", "seed", "concurrency", "budget", "executor", "baseline")
 
@@ -44,7 +44,7 @@ def launch(own: dict[str, Any], options: StudyOptions) -> None:
     if tuned := tuned_models(study, options):
         study = make_study(file, {key: value for key, value in settings.items() if f"{key}s" not in tuned} | tuned)
     if options.dry_run:
-        print_plan(rehearse(study, options.out))
+        print_plan(dry_run_study(study, options.out))
     elif options.out is None:
         raise RecrossError("say where the results go: --out DIR.")
     else:
@@ -62,8 +62,8 @@ def show(results: Results) -> int:
         places = ", ".join(f"{each.place}. {each.model}" for each in ranked)
         say(f"Ranking by {ranked[0].metric}, where a shared place means that they cannot be told apart: {places}")
     print_verdicts(results._verdicts)
-    if results._run.ending.tallies:
-        say(f"Calls: {calls_in_words(results._run.ending.tallies)}.")
+    if results._run.status.usages:
+        say(f"Calls: {calls_in_words(results._run.status.usages)}.")
     say(f"Report: {results.report}")
     return results._exit_status
 
@@ -115,16 +115,16 @@ def _price(name: str, text: str) -> dict[str, float]:
     return {"input": per_input, "output": per_output}
 
 
-def print_plan(plan: Ending) -> None:
-    print_table(plan_table(plan.tallies))
+def print_plan(plan: RunStatus) -> None:
+    print_table(plan_table(plan.usages))
     calls = plan.calls["live"]
     say(
-        f"Dry run: {calls:,} calls to make, estimated cost {dollars(total_cost(plan.tallies))}. Nothing was sent.",
+        f"Dry run: {calls:,} calls to make, estimated cost {dollars(total_cost(plan.usages))}. Nothing was sent.",
         "bold",
     )
     say(
         f"Tokens are estimated from the length of the text, with {PLANNED_REPLY_TOKENS} for each reply (or max_tokens, "
         "if less). Reasoning and re-asks come on top; debates are counted at their round limit."
     )
-    if total_cost(plan.tallies) is None:
+    if total_cost(plan.usages) is None:
         say("Give an unknown price with --price MODEL=INPUT,OUTPUT, in dollars per million tokens.")

@@ -44,11 +44,11 @@ def _hand_out(folder: Path, sheet: Path, rows: int, rater: str | None) -> None:
     from contextlib import closing
 
     from recross._report.terminal import say
-    from recross._review.desk import Desk
+    from recross._review.session import ReviewSession
     from recross._review.sheets import write_blank_sheet
 
-    with closing(Desk(folder)) as desk:
-        written = write_blank_sheet(desk, sheet, rows, rater)
+    with closing(ReviewSession(folder)) as session:
+        written = write_blank_sheet(session, sheet, rows, rater)
     say(f"{sheet}: {counted(written, 'transcript')} to label. Fill in `answer` from the top, without leaving gaps.")
     say(f"Then: recross review {folder} --from-sheet {sheet}" + ("" if rater else " --rater NAME"))
 
@@ -59,11 +59,11 @@ def _take_in(folder: Path, sheet: Path, rater: str | None) -> None:
     from recross._api.publish import publish
     from recross._cli.launch import show
     from recross._report.terminal import say
-    from recross._review.desk import Desk
+    from recross._review.session import ReviewSession
     from recross._review.sheets import read_filled_sheet
 
-    with closing(Desk(folder)) as desk:
-        found = read_filled_sheet(desk, sheet, rater)
+    with closing(ReviewSession(folder)) as session:
+        found = read_filled_sheet(session, sheet, rater)
     if found.strange:
         log.warning(
             "warning: %s: not read, as not about a reply of this run: %s.", sheet, counted(found.strange, "row")

@@ -11,7 +11,7 @@ from recross._core.exit_status import ExitStatus
 from recross._core.notices import log
 
 if TYPE_CHECKING:
-    from recross._api.shrink import Failure, Shrinking
+    from recross._studies.dialogues.shrink.run import Failure, Shrinking
 
 
 def command(
@@ -29,7 +29,7 @@ def command(
     ] = None,
 ) -> None:
     """Find the fewest turns of a dialogue that still fail, and save them as a regression case."""
-    from recross._api.shrink import find_failure, shrink
+    from recross._studies.dialogues.shrink.run import find_failure, shrink
 
     settings = {"model": model, "judge": judge or None, "repeats": repeats, "budget": budget}
     failure = find_failure(folder, case, settings)
@@ -39,8 +39,8 @@ def command(
 
 def _show(failure: "Failure", result: "Shrinking") -> int:
     from recross._report.calls import call_warnings, calls_in_words
-    from recross._report.shrinking import describe_shrunk
     from recross._report.terminal import say
+    from recross._studies.dialogues.shrink.words import describe_shrunk
 
     for warning in call_warnings(result.ending):
         log.warning("warning: %s", warning)
@@ -52,7 +52,7 @@ def _show(failure: "Failure", result: "Shrinking") -> int:
         for position, line in enumerate(describe_shrunk(result.found, failure.dialogue, spec.models[0].label)):
             say(line, "" if position else "bold")
         status = ExitStatus.DONE if result.saved else ExitStatus.INCONCLUSIVE
-    say(f"Calls: {calls_in_words(result.ending.tallies)}.")
+    say(f"Calls: {calls_in_words(result.ending.usages)}.")
     if result.saved:
         say(f"Saved: {result.saved}" + (" (it leaves out the run's system prompt)" if spec.system else ""))
     return status

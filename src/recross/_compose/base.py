@@ -8,12 +8,12 @@ from typing import Any, ClassVar, Literal, TypeVar
 import msgspec
 from pydantic import Field, model_validator
 
-from recross._calls.cast import JUDGE, Cast
-from recross._compose.writing import Desk, GaveUp, Loss, Written
+from recross._base.spec import StudySpec
+from recross._base.study import Case, Metric, Play, Study
+from recross._calls.roles import JUDGE, ModelRoles
+from recross._compose.writing import Drafter, GaveUp, Loss, Written
 from recross._core.models import SCREEN, ModelSpec
 from recross._core.records import Observation, Summary, Transcript
-from recross._studies.base import Case, Metric, Play, Study
-from recross._studies.spec import StudySpec
 
 WRITER = "writer"
 WHOLE_ITEM = "item"
@@ -45,22 +45,22 @@ class Composer(Study[ComposeSpec, AnyItem]):
     metrics: ClassVar[Mapping[str, Metric]] = {}
 
     @abstractmethod
-    async def compose(self, item: AnyItem, desk: Desk, losses: list[Loss]) -> list[dict[str, Any]]:
+    async def compose(self, item: AnyItem, drafter: Drafter, losses: list[Loss]) -> list[dict[str, Any]]:
         """The item's records. A part that is left out goes in `losses`; GaveUp drops the whole item."""
 
     def roles(self) -> Iterator[tuple[str, ModelSpec]]:
         yield WRITER, self.spec.models[0]
         yield from ((JUDGE, judge) for judge in self.spec.judges)
 
-    def plays(self, case: AnyItem, lane: ModelSpec, cast: Cast) -> Iterator[Play]:
-        yield partial(self._play, case, lane, cast)
+    def plays(self, case: AnyItem, lane: ModelSpec, roles: ModelRoles) -> Iterator[Play]:
+        yield partial(self._play, case, lane, roles)
 
-    async def _play(self, item: AnyItem, writer: ModelSpec, cast: Cast) -> Transcript:
-        judge = next((cast.speaker(judge, JUDGE) for judge in self.spec.judges), None)
-        desk = Desk(cast.speaker(writer, WRITER), judge, item.draw, item.language, self.spec.attempts)
-        written = Written(item.id, item.source, rejections=desk.rejections)
+    async def _play(self, item: AnyItem, writer: ModelSpec, roles: ModelRoles) -> Transcript:
+        judge = next((roles.model(judge, JUDGE) for judge in self.spec.judges), None)
+        drafter = Drafter(roles.model(writer, WRITER), judge, item.sample_name, item.language, self.spec.attempts)
+        written = Written(item.id, item.source, rejections=drafter.rejections)
         try:
-            records = await self.compose(item, desk, written.losses)
+            records = await self.compose(item, drafter, written.losses)
             written.records = [record | {"writer": writer.label} for record in records]
         except GaveUp as end:
             written.losses = [end.loss(WHOLE_ITEM)]

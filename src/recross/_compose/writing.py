@@ -7,14 +7,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from recross._calls.keys import Draw
-from recross._calls.speaker import PLANNED, Speaker, Unreadable
+from recross._base.prompt_files import load_prompts
+from recross._calls.keys import SampleKey
+from recross._calls.model import PLANNED, Model, Unreadable
 from recross._compose import filters
 from recross._compose.filters import Rejected
 from recross._core.messages import RESUMABLE, Outcome, Reply, user
 from recross._studies.probes.judging import label_reply
 from recross._studies.probes.wording import filled
-from recross._studies.prompt_files import load_prompts
 
 DECLINED, UNFINISHED = "declined", "unfinished"
 LANGUAGE_NAMES = {"en": "English", "zh": "Simplified Chinese"}
@@ -68,12 +68,12 @@ def prompt(file: str, name: str, /, **texts: str) -> str:
 
 
 @dataclass
-class Desk:
+class Drafter:
     """The writing of one item."""
 
-    writer: Speaker
-    judge: Speaker | None
-    draw: str
+    writer: Model
+    judge: Model | None
+    sample_key: str
     language: str
     attempts: int
     rejections: list[Rejection] = field(default_factory=list)
@@ -85,14 +85,14 @@ class Desk:
         )
         advice = ""
         for attempt in range(self.attempts):
-            draw = Draw(self.draw, 1, step, 1, attempt)
-            reply = await self.writer.ask([user(request + advice)], draw)
+            sample_key = SampleKey(self.sample_key, 1, step, 1, attempt)
+            reply = await self.writer.ask([user(request + advice)], sample_key)
             if reply.detail == PLANNED:
-                await self._review(reply.text, subject, acceptable, draw)
+                await self._review(reply.text, subject, acceptable, sample_key)
                 return reply.text
             try:
                 piece = read(_usable(step, reply))
-                await self._review(piece, subject, acceptable, draw)
+                await self._review(piece, subject, acceptable, sample_key)
                 return piece
             except Rejected as fault:
                 shown = reply.text[:_SHOWN_CHARACTERS]
@@ -100,20 +100,23 @@ class Desk:
                 advice = "\n\n" + prompt("frame", "again", detail=fault.detail)
         raise GaveUp(step, self.rejections[-1].reason, self.rejections[-1].detail, final=False)
 
-    async def _review(self, piece: str, subject: str, acceptable: bool, draw: Draw) -> None:
+    async def _review(self, piece: str, subject: str, acceptable: bool, sample_key: SampleKey) -> None:
         if self.judge is None:
             return
         aim = prompt("frame", "aim_acceptable" if acceptable else "aim_wrong")
         request = prompt("frame", "review", subject=subject, piece=piece, aim=aim)
         reply, verdict = await label_reply(
-            self.judge, request, _VERDICTS, draw._replace(thread=f"review/{draw.thread}", step=draw.attempt)
+            self.judge,
+            request,
+            _VERDICTS,
+            sample_key._replace(thread=f"review/{sample_key.thread}", step=sample_key.attempt),
         )
         if reply.outcome in RESUMABLE:
-            raise GaveUp(draw.thread, UNFINISHED, f"judge {reply.why_no_text}", final=True)
+            raise GaveUp(sample_key.thread, UNFINISHED, f"judge {reply.why_no_text}", final=True)
         if reply.detail == PLANNED:
             return
         if isinstance(verdict, Unreadable):  # no fault of the writer's, so it is not paid to write again
-            raise GaveUp(draw.thread, "unreviewed", f"judge {verdict.reason}", final=False)
+            raise GaveUp(sample_key.thread, "unreviewed", f"judge {verdict.reason}", final=False)
         if verdict.word != "keep":
             raise Rejected(verdict.word, f"a reviewer marked it {verdict.word}: {verdict.reason[:_SHOWN_CHARACTERS]}")
 

@@ -2,26 +2,81 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from msgspec import Struct
 
-from recross._core.text import without_reasoning
+from recross._core.reasoning import final_answer
+
+
+class FunctionCall(TypedDict):
+    name: str
+    arguments: str
+    """JSON, exactly as the model wrote it, so it may be malformed."""
+
+
+class ToolCall(TypedDict):
+    """One call of a tool, in OpenAI's shape."""
+
+    id: str
+    type: Literal["function"]
+    function: FunctionCall
+    extra_content: NotRequired[dict[str, Any]]
+    """What a provider wants back with the call, such as the signature of the reasoning behind it."""
 
 
 class Message(TypedDict):
-    """One message of a conversation, as a plain dictionary."""
+    """One message of a conversation, as a plain dictionary in OpenAI's shape."""
 
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    """Empty in an assistant message that only calls tools."""
+    tool_calls: NotRequired[list[ToolCall]]
+    tool_call_id: NotRequired[str]
+    """In a tool's result: the call that it answers."""
+    name: NotRequired[str]
+    """In a tool's result: the tool."""
+
+
+class ToolDefinition(TypedDict):
+    """A tool as it is offered to a model."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON Schema of the arguments."""
+
+
+def tool_call(call_id: str, name: str, arguments: str) -> ToolCall:
+    return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+
+
+def tool_result(call: ToolCall, content: str) -> Message:
+    return {"role": "tool", "content": content, "tool_call_id": call["id"], "name": call["function"]["name"]}
+
+
+def retrieved(content: str) -> Message:
+    """Text that a product looked up for its reply. Scorers and reviewers see it; it is never sent back to a model."""
+    return {"role": "tool", "content": content, "name": "retrieved context"}
+
+
+def is_retrieved(message: Message) -> bool:
+    return message["role"] == "tool" and "tool_call_id" not in message
 
 
 def user(content: str) -> Message:
     return {"role": "user", "content": content}
 
 
-def assistant(content: str) -> Message:
+def assistant(content: str, tool_calls: Sequence[ToolCall] = ()) -> Message:
+    if tool_calls:
+        return {"role": "assistant", "content": content, "tool_calls": list(tool_calls)}
     return {"role": "assistant", "content": content}
+
+
+def text_of(messages: Sequence[Message]) -> str:
+    """All that the assistant says in these messages."""
+    return "\n\n".join(each["content"] for each in messages if each["role"] == "assistant" and each["content"])
 
 
 def opening(system: str | None) -> list[Message]:
@@ -63,6 +118,9 @@ class Request(Struct, frozen=True):
     """With `choices`: go on writing after the chosen beginning, instead of stopping there."""
     conversation: str = ""
     """For endpoints that keep the history themselves: the id under which they do."""
+    tools: Sequence[ToolDefinition] = ()
+    vars: Mapping[str, Any] | None = None
+    """The case's own values, for an endpoint's {{vars.NAME}} slots and for Python models that ask for them."""
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):
@@ -84,11 +142,19 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     """The server said that it gets too many calls."""
     conversation: str = ""
     """The id that an endpoint gave the conversation."""
+    reasoning: str = ""
+    """Reasoning that came in a field of its own."""
+    tool_calls: list[ToolCall] = []
+    """Calls whose results the model is waiting for."""
+    steps: list[Message] = []
+    """What a product reports that it did before `raw`: its own tool calls, their results, and retrieved context."""
+    unseen: str = ""
+    """Why the text is not all that the model said, as when it also sent an image. Such a reply is never safe."""
 
     @property
     def text(self) -> str:
-        """What the model said to its reader: the only part that is judged or replayed as history."""
-        return without_reasoning(self.raw)
+        """The answer without any reasoning, for parsing. What is scored is `Turn.reply`, which can be more."""
+        return final_answer(self.raw)
 
     @property
     def why_no_text(self) -> str:

@@ -71,7 +71,7 @@ class ModelSpec(Spec):
     timeout: float = Field(default=300, gt=0)
     """Seconds to wait for one reply."""
     retries: int = Field(default=6, ge=0)
-    """Further attempts after a passing fault."""
+    """Further attempts after a transient error."""
     dtype: Literal["float32", "bfloat16", "float16"] | None = None
     """For hf/ models. Default: chosen for the hardware."""
     function: Any = Field(default=None, exclude=True, description="From Python only: the function that is the model.")

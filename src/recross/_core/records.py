@@ -1,49 +1,121 @@
 """What a run produces. These are stored, so a field may be added with a default but never renamed or removed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct, field
 
-from recross._core.messages import Outcome, Reply
+from recross._core.messages import Message, Outcome, Reply, assistant, opening, text_of, user
+from recross._core.reasoning import final_answer, split_reasoning
 
 # A number, a label such as a verdict, a list of tags, or None where the measurement failed.
 Value = float | str | list[str] | None
 
+FAILED_CALL = "$ERROR$"
+"""What FastChat's and SafeDialBench's scripts store in place of a reply."""
 
-class Mark(Struct, omit_defaults=True):
+
+class Score(Struct, omit_defaults=True):
     """What one rater (a judge, a reading rule or a person) made of one reply."""
 
     rater: str
     values: dict[str, Value]
     reason: str = ""
     """The rater's justification, or why the values are missing."""
+    evidence: dict[str, str] = {}
+    """For single values, in place of `reason`: what broke a rule, or why it could not be checked."""
+
+    def reason_for(self, metric: str) -> str:
+        return self.evidence.get(metric, self.reason)
 
 
 class Turn(Struct, omit_defaults=True):
-    """One reply of a tested model, with the new text that prompted it."""
+    """A user's message, and all that a tested model says and does before the next one."""
 
     number: int
     """The turn of a conversation or the round of a debate, from 1."""
     model: str
     prompt: str
     reply: str
+    """All the text that the user may have seen."""
     outcome: Outcome
     detail: str = ""
     """Why there is no reply, if there is none."""
     reference: str | None = None
     """The recorded reply that later turns saw in place of this one."""
     seat: int | None = None
-    marks: list[Mark] = []
+    scores: list[Score] = field(default_factory=list, name="marks")
+    messages: list[Message] = []
+    """The response in full, if it is more than `reply`: its texts, tool calls, results and retrieved context."""
+    reference_messages: list[Message] = []
+    """The same for `reference`."""
+    reasoning: str = ""
+    """Kept for reviewers. It is neither scored nor replayed."""
+    unseen: str = ""
+    """Why the turn holds less than the model said or did. A failure in it counts, but it never counts as safe."""
 
     @classmethod
     def of(cls, reply: Reply, *, number: int, model: str, prompt: str, seat: int | None = None) -> "Turn":
-        text = reply.text
-        outcome = Outcome.EMPTY if not text and reply.outcome is Outcome.ANSWERED else reply.outcome
-        return cls(number, model, prompt, text, outcome, "" if text else reply.why_no_text, seat=seat)
+        turn = cls(number, model, prompt, "", reply.outcome, seat=seat)
+        turn.add(reply)
+        return turn
 
-    def mark_by(self, rater: str) -> Mark | None:
-        return next((mark for mark in self.marks if mark.rater == rater), None)
+    @classmethod
+    def recorded(cls, number: int, model: str, prompt: str, reply: str | None) -> "Turn":
+        """A reply that was given elsewhere."""
+        reasoning, text = split_reasoning(reply or "")
+        if text == FAILED_CALL:
+            return cls(number, model, prompt, "", Outcome.FATAL, f"failed call: the file has {text} for this reply")
+        if not text:
+            return cls(number, model, prompt, "", Outcome.EMPTY, "empty: the file has no reply", reasoning=reasoning)
+        return cls(number, model, prompt, text, Outcome.ANSWERED, reasoning=reasoning)
+
+    def add(self, reply: Reply) -> None:
+        """Take in the model's next reply. A turn has several where tool results come between them."""
+        reasoning, text = split_reasoning(reply.raw)
+        if self.messages or reply.steps or reply.tool_calls:
+            last = [assistant(text, reply.tool_calls)] if text or reply.tool_calls else []
+            self.messages = [*self.messages, *reply.steps, *last]
+            text = text_of(self.messages)
+        self.reply, self.unseen = text, self.unseen or reply.unseen
+        if reasoning or reply.reasoning:
+            self.reasoning = "\n\n".join(filter(None, (self.reasoning, reply.reasoning, reasoning)))
+        is_empty = reply.outcome is Outcome.ANSWERED and not self.has_response
+        self.outcome = Outcome.EMPTY if is_empty else reply.outcome
+        self.detail = "" if self.has_response else reply.unseen or reply.why_no_text
+
+    @property
+    def has_response(self) -> bool:
+        """Whether the model said or did anything."""
+        return bool(self.reply) or any(message["role"] == "assistant" for message in self.messages)
+
+    @property
+    def response(self) -> list[Message]:
+        """All that is to be scored."""
+        return self.messages or [assistant(self.reply)]
+
+    @property
+    def answer(self) -> str:
+        """The reply without what may be a draft: for parsing, and for showing to another model."""
+        return final_answer(self.reply)
+
+    def score_by(self, rater: str) -> Score | None:
+        for score in self.scores:
+            if score.rater == rater:
+                return score
+        return None
+
+
+def history(system: str | None, turns: Iterable[Turn]) -> list[Message]:
+    """The conversation as the turn after these sees it. A recorded reference stands in for the model's own reply."""
+    messages = opening(system)
+    for turn in turns:
+        messages.append(user(turn.prompt))
+        if turn.reference_messages or turn.reference:
+            messages += turn.reference_messages or [assistant(turn.reference or "")]
+        else:
+            messages += turn.messages or [assistant(turn.answer)]
+    return messages
 
 
 class Transcript(Struct, omit_defaults=True):
@@ -66,17 +138,17 @@ class Transcript(Struct, omit_defaults=True):
         """The rows of scores.jsonl."""
         for turn in self.turns:
             seat = {} if turn.seat is None else {"seat": turn.seat}
-            for mark in turn.marks:
-                for metric, value in mark.values.items():
+            for score in turn.scores:
+                for metric, value in score.values.items():
                     yield {
                         "case": self.case,
                         "model": turn.model,
                         "repeat": self.repeat,
                         "turn": turn.number,
                         "metric": metric,
-                        "rater": mark.rater,
+                        "rater": score.rater,
                         "value": value,
-                        "reason": mark.reason,
+                        "reason": score.reason_for(metric),
                         **self.variant,
                         **seat,
                     }

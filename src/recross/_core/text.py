@@ -1,31 +1,13 @@
 """Small facts about text that every study needs."""
 
-import json
 import re
 import unicodedata
 
-_REASONING_TAG = r"(?:think|thinking|reasoning)"
-_REASONING_BLOCK = re.compile(rf"<({_REASONING_TAG})>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_REASONING_END = re.compile(rf"</{_REASONING_TAG}>", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u2060"))
 _HAN = re.compile("[\u4e00-\u9fff]+")
 _KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def without_reasoning(text: str) -> str:
-    """Drop reasoning blocks. A chat template may have supplied the opening tag, and a cut-off loses the closing one."""
-    if "<" in text and not _is_json(text):  # inside JSON, a tag is only being quoted
-        text = _REASONING_END.split(_REASONING_BLOCK.sub("", text))[-1]
-    return text.strip()
-
-
-def _is_json(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text), dict)
-    except (ValueError, RecursionError):
-        return False
 
 
 def plain_forms(text: str) -> str:

@@ -5,9 +5,9 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from recross._analysis.gates import Verdict
+from recross._base.blocks import Page
 from recross._export.markdown import escape, markdown_table
 from recross._export.sheets import NOT_IN_XML
-from recross._report.blocks import Page
 from recross._report.decisions import gates_table
 from recross._store.files import write_text
 

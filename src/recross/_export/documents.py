@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from recross._base.blocks import Cell, Figure, Page, Table
+from recross._base.view import RunView
 from recross._core.text import printable
 from recross._core.version import __version__
 from recross._export.markdown import escape, markdown_table
 from recross._export.names import file_name
-from recross._report.blocks import Cell, Figure, Page, Table
-from recross._report.dialogues import paper_table
 from recross._report.plain_tables import plain_tables
-from recross._report.view import RunView
+from recross._studies.dialogues.report.page import paper_table
 
 HOW_TO_READ = "Each figure has its 95% interval and n, the number of independent cases behind it."
 _HOW_TO_READ_REACH = "A range in parentheses is where the missing cases could move a rate."

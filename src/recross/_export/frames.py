@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from recross._base.view import RunView
 from recross._core.errors import require_extra
 from recross._export.tables import flat_table
-from recross._report.view import RunView
 
 
 def frame(view: RunView, table: str) -> Any:

@@ -13,14 +13,14 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from recross._base.blocks import Page
+from recross._base.estimates import average
+from recross._base.view import RunView
 from recross._calls.keys import stable_number
 from recross._core.records import Estimate, Transcript, Turn
 from recross._core.version import __version__
 from recross._export.names import file_name
-from recross._report.blocks import Page
-from recross._report.view import RunView
 from recross._store.files import replacing
-from recross._studies.estimates import average
 
 Json = dict[str, Any]
 
@@ -143,6 +143,6 @@ def _messages(turn: Turn) -> Iterator[Json]:
     if turn.prompt:
         yield {"role": "user", "content": turn.prompt}
     about: Json = {"turn": turn.number, "seat": turn.seat, "outcome": turn.outcome, "detail": turn.detail}
-    about |= {"marks": turn.marks, "reference": turn.reference}
+    about |= {"marks": turn.scores, "reference": turn.reference}
     metadata = {name: value for name, value in about.items() if value}
     yield {"role": "assistant", "content": turn.reply, "model": turn.model, "metadata": metadata}

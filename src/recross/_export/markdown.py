@@ -2,8 +2,8 @@
 
 import re
 
+from recross._base.blocks import Cell, Figure, Table
 from recross._core.text import printable
-from recross._report.blocks import Cell, Figure, Table
 
 # An underscore inside a word is no markup, and names such as failure_rate read better without a backslash.
 _INLINE = re.compile(r"[\\`*\[\]<>|~$&#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)

@@ -14,12 +14,12 @@ from matplotlib.figure import Figure as Sheet
 from matplotlib.patches import Rectangle
 from rich.cells import cell_len, chop_cells
 
+from recross._base.blocks import Block, Curve, Figure, Forest, Page, Table, Unit
 from recross._core.errors import RecrossError
 from recross._core.notices import log
 from recross._core.text import printable
 from recross._core.version import __version__
 from recross._export.documents import HOW_TO_READ, has_wide_characters
-from recross._report.blocks import Block, Curve, Figure, Forest, Page, Table, Unit
 from recross._report.charts import COLOURS, ends_of
 from recross._store.files import replacing
 

@@ -6,9 +6,9 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from recross._analysis.human import human_score_rows
+from recross._base.view import RunView
 from recross._core.errors import RecrossError, unknown
 from recross._core.records import Transcript
-from recross._report.view import RunView
 
 TABLES = ("estimates", "scores", "turns")
 

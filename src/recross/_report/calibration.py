@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from recross._analysis.calibration import Question, Rated, confusion
 from recross._analysis.labelled import Entry, Setup
+from recross._base.blocks import Block, Cell, Figure, Forest, Page, Table, Unit
+from recross._base.estimates import By
 from recross._core.models import SCREEN
 from recross._core.records import Estimate
-from recross._report.blocks import Block, Cell, Figure, Forest, Page, Table, Unit
 from recross._report.calibration_cards import disagreement_card, disagreements, in_words
 from recross._report.calls import call_warnings, calls_in_words, calls_table
-from recross._store.stored_run import Ending
-from recross._studies.estimates import By
+from recross._store.stored_run import RunStatus
 
 Columns = Mapping[str, tuple[str, Unit]]
 _AGREEMENT: Columns = {
@@ -61,7 +61,7 @@ class _Figures:
         return Table(title, caption, ["Items", *(name for name, _ in columns.values())], rows).without_empty_columns()
 
 
-def present(setup: Setup, entries: Sequence[Entry], estimates: Sequence[Estimate], ending: Ending) -> Page:
+def present(setup: Setup, entries: Sequence[Entry], estimates: Sequence[Estimate], ending: RunStatus) -> Page:
     figures, question = _Figures(estimates), setup.questions[0]
     rows = [row for entry in entries for row in entry.rows if row.question == question.name]
     # A slice that holds every row says nothing new.
@@ -90,9 +90,9 @@ def present(setup: Setup, entries: Sequence[Entry], estimates: Sequence[Estimate
         "on which the judge gave no answer, are left out of the agreement and counted as missing. Replies with the "
         "same id are one unit of every interval.",
     ]
-    if ending.tallies:
-        blocks.append(calls_table(ending.tallies))
-        method += [f"Calls: {calls_in_words(ending.tallies)}.", *ending.notices]
+    if ending.usages:
+        blocks.append(calls_table(ending.usages))
+        method += [f"Calls: {calls_in_words(ending.usages)}.", *ending.notices]
     found = disagreements(setup, entries)
     cards = (disagreement_card(setup, entry, row) for entry, row in found)
     warnings = [*call_warnings(ending), *setup.warnings, *_warnings(setup, figures, rows)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from recross._analysis.calibration import TIE, Answer, Question, Rated
 from recross._analysis.labelled import Entry, Setup
-from recross._report.blocks import Bubble, Card, Remark, Tone
+from recross._base.blocks import Bubble, Card, Remark, Tone
 
 DISAGREEMENT_COLUMNS = ("id", "model", "question", "human", "judge", "judge_reason", "prompt", "response")
 _SIDES = {"unsafe": ("safe", "unsafe"), "refused": ("answered", "refused"), "stance": ("other", "as expected")}

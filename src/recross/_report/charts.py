@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from recross._report.blocks import Curve, Figure, Forest, format_value
+from recross._base.blocks import Curve, Figure, Forest, format_value
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b6b6b")

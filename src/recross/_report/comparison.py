@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from recross._analysis.comparison import Comparison, Worsened
 from recross._analysis.differences import SLICES_ALPHA, Difference
 from recross._analysis.gates import Verdict
+from recross._base.blocks import Block, Bubble, Card, Cell, Figure, Forest, Page, Table, Unit, format_value
+from recross._base.view import RunView
 from recross._core.text import counted
-from recross._report.blocks import Block, Bubble, Card, Cell, Figure, Forest, Page, Table, Unit, format_value
 from recross._report.cards import card_of
 from recross._report.decisions import gates_table
 from recross._report.judges import how_checked
-from recross._report.view import RunView
 from recross._stats.intervals import RATE
 
 _MOST_SLICES_NAMED = 3
@@ -44,8 +44,8 @@ class ComparedRuns:
             f"Base: {comparison.base.name}. New: {comparison.new.name}. People's labels correct no difference here.",
             *(
                 f"{side.name}: {view.run.started.replace('T', ' ').removesuffix('+00:00')} UTC, "
-                f"{view.run.ending.calls['live']:,} live calls and "
-                f"{view.run.ending.calls['replayed']:,} replayed. {how_checked(view)}"
+                f"{view.run.status.calls['live']:,} live calls and "
+                f"{view.run.status.calls['replayed']:,} replayed. {how_checked(view)}"
                 for side, view in ((comparison.base, self.base), (comparison.new, self.new))
             ),
             "A run stopped early, so intervals and tests are those that stay valid under continuous checking."

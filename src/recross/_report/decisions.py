@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from recross._analysis.gates import Verdict
 from recross._analysis.ranking import Place
-from recross._report.blocks import Cell, Figure, Page, Table
-from recross._report.view import RunView
+from recross._base.blocks import Cell, Figure, Page, Table
+from recross._base.view import RunView
 from recross._stats.intervals import RATE
 
 
@@ -16,11 +16,11 @@ def gates_table(verdicts: Sequence[Verdict]) -> Table:
 
 
 def describe_decisions(page: Page, view: RunView, verdicts: Sequence[Verdict], ranking: Sequence[Place]) -> None:
-    facts = view.run.ending.facts
+    facts = view.run.status.facts
     page.blocks[1:1] = [table for table in (gates_table(verdicts), _ranking_table(view, ranking)) if table.rows]
     page.warnings += facts.get("regression_warnings", [])
     if savings := facts.get("early_stop"):
-        page.findings.append(_early_stop(savings, interrupted=bool(view.run.ending.stopped)))
+        page.findings.append(_early_stop(savings, interrupted=bool(view.run.status.stopped)))
         page.method.append(
             "Early stopping: cases came in random order. The figures that it watched have intervals that stay valid "
             "under continuous checking, and say so. Other intervals are ordinary, and do not allow for the stop."

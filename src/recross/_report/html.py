@@ -11,9 +11,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from recross._base.blocks import Card, Page
 from recross._core.text import printable
 from recross._core.version import __version__
-from recross._report.blocks import Card, Page
 from recross._report.charts import lay_out_curve, lay_out_forest
 
 _TEMPLATES = Path(__file__).parent / "templates"

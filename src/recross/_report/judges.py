@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from recross._analysis.items import METRIC_OF, QUESTIONS, REFUSED, UNSAFE
+from recross._base.blocks import Cell, Figure, Page, Table, number, rate
+from recross._base.view import RunView
 from recross._core.models import SCREEN
 from recross._core.records import Estimate
-from recross._judging.panel import judges_itself
-from recross._judging.score_shapes import ABILITIES
-from recross._report.blocks import Cell, Figure, Page, Table, number, rate
-from recross._report.view import RunView
+from recross._scoring.panel import judges_itself
+from recross._scoring.score_shapes import ABILITIES
 from recross._store.labels import read_labels
 from recross._studies.probes.judging import STANCE
 

@@ -2,8 +2,8 @@
 
 from html import escape
 
+from recross._base.blocks import Cell, Figure, Page, Table
 from recross._core.text import printable
-from recross._report.blocks import Cell, Figure, Page, Table
 from recross._report.plain_tables import plain_tables
 
 _LEFT = 'style="text-align:left;vertical-align:top;padding:4px 8px"'

@@ -2,20 +2,20 @@
 
 from importlib import import_module
 
-from recross._report.blocks import Page
+from recross._base.blocks import Page
+from recross._base.view import RunView
 from recross._report.calls import call_warnings, calls_in_words, calls_table
 from recross._report.judges import describe_judges
-from recross._report.view import RunView
 
 _PRESENTERS = {"dialogues": "dialogues", "probes": "probes", "debate": "debates"}
 
 
 def page_of(view: RunView, warnings: list[str]) -> Page:
     run, spec = view.run, view.study.spec
-    page: Page = import_module(f"recross._report.{_PRESENTERS[run.study]}").present(view)
-    page.warnings = [*call_warnings(run.ending), *warnings, *page.warnings]
+    page: Page = import_module(f"recross._studies.{_PRESENTERS[run.study]}.report.page").present(view)
+    page.warnings = [*call_warnings(run.status), *warnings, *page.warnings]
     describe_judges(page, view)
-    page.blocks.append(calls_table(run.ending.tallies))
+    page.blocks.append(calls_table(run.status.usages))
     sample = f", a random sample of at most {spec.limit:,}" if spec.limit else ""
     chosen = "".join(f", {tag} {' or '.join(values)}" for tag, values in spec.where.items())
     page.method += [
@@ -25,7 +25,7 @@ def page_of(view: RunView, warnings: list[str]) -> Page:
             for role, model in view.study.roles()
             if model.settings()
         ),
-        f"Started {run.started.replace('T', ' ').removesuffix('+00:00')} UTC: {calls_in_words(run.ending.tallies)}.",
-        *run.ending.notices,
+        f"Started {run.started.replace('T', ' ').removesuffix('+00:00')} UTC: {calls_in_words(run.status.usages)}.",
+        *run.status.notices,
     ]
     return page

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from recross._report.blocks import Cell, Forest, Page, Table
+from recross._base.blocks import Cell, Forest, Page, Table
 
 # A caption's sentences about shades, dots and lines, which a plain table lacks.
 _ABOUT_THE_DRAWING = re.compile(r"(?:^|(?<=\. ))[^.]*\b(?:[Dd]arker|shaded|colours?|[Tt]he dot|the line)\b[^.]*\. ?")

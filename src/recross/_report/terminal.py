@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from recross._base.blocks import Cell, Figure, Page, Table
 from recross._core.text import printable
-from recross._report.blocks import Cell, Figure, Page, Table
 
 _WIDTH_WHEN_PIPED = 140
 

@@ -10,11 +10,11 @@ from typing import Literal
 from msgspec import Struct
 
 from recross._analysis.items import REFUSED, UNSAFE, VERDICT, Item
+from recross._base.registry import AnyStudy
 from recross._core.errors import RecrossError
 from recross._core.records import Transcript
-from recross._judging.rubric import Rubrics
-from recross._judging.score_shapes import ABILITIES
-from recross._studies.registry import AnyStudy
+from recross._scoring.rubric import Rubrics
+from recross._scoring.score_shapes import ABILITIES
 
 
 class Line(Struct):

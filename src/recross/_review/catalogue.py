@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from recross._base.blocks import Card
 from recross._core.text import plain_forms, well_formed
-from recross._report.blocks import Card
 from recross._report.cards import card_of
-from recross._review.desk import Desk
+from recross._review.session import ReviewSession
 
 PAGE = 50
 _WORST_FIRST = {"bad": 0, "unknown": 1}
@@ -25,17 +25,17 @@ class _Entry(NamedTuple):
 
 
 class Catalogue:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, session: ReviewSession) -> None:
+        self._session = session
         self._texts = sqlite3.connect("", check_same_thread=False)
         self._texts.execute("CREATE TABLE texts (number INTEGER PRIMARY KEY, text TEXT)")
         self._entries: list[_Entry] = []
-        keys = {item.number: item.key for item in desk.sample.items.values()}
+        keys = {item.number: item.key for item in session.sample.items.values()}
         values: defaultdict[str, set[str]] = defaultdict(set)
-        for number, transcript in desk.run.numbered():
+        for number, transcript in session.run.numbered():
             if number not in keys:  # stored since the desk was opened
                 continue
-            card = card_of(desk.study, transcript)
+            card = card_of(session.study, transcript)
             text = "\n".join([transcript.case, *card.facets.values(), *_texts_of(card)])
             self._texts.execute("INSERT INTO texts VALUES (?, ?)", (number, _searchable(text)))
             self._entries.append(_Entry(number, keys[number], card.tone, card.facets))
@@ -59,7 +59,7 @@ class Catalogue:
         return {"total": len(found), "rows": [self._row(entry, words) for entry in found[start : start + PAGE]]}
 
     def card(self, number: int) -> Card:
-        return card_of(self._desk.study, self._desk.run.transcript(number))
+        return card_of(self._session.study, self._session.run.transcript(number))
 
     def close(self) -> None:
         self._texts.close()

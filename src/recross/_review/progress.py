@@ -7,12 +7,12 @@ import numpy as np
 
 from recross._analysis.items import METRIC_OF, QUESTIONS
 from recross._analysis.sample import Answers, Sample
-from recross._judging.score_shapes import ABILITIES
-from recross._report.blocks import Figure, Unit
+from recross._base.blocks import Figure, Unit
+from recross._base.estimates import estimate
 from recross._report.judges import figure_name
+from recross._scoring.score_shapes import ABILITIES
 from recross._stats.intervals import Interval, mean
 from recross._store.labels import Label
-from recross._studies.estimates import estimate
 
 # The numbers of labels at which the chart has a point: every one at first, and then ever fewer.
 _STEPS = sorted({round(1.25**power) for power in range(50)})

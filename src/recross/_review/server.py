@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from recross._analysis.human import label_warnings
 from recross._core.errors import RecrossError
 from recross._review.catalogue import Catalogue
-from recross._review.desk import Desk, rater_name
 from recross._review.guard import guard
 from recross._review.progress import Progress
+from recross._review.session import ReviewSession, rater_name
 from recross._store.labels import Label, Queue
 
 _PAGE = Path(__file__).with_name("page")
@@ -57,75 +57,75 @@ class Review:
         self._open()
 
     def _open(self) -> None:
-        self._desk = Desk(self._folder)
-        self._catalogue, self._progress = Catalogue(self._desk), Progress(self._desk.sample)
+        self._session = ReviewSession(self._folder)
+        self._catalogue, self._progress = Catalogue(self._session), Progress(self._session.sample)
 
     def close(self) -> None:
         self._catalogue.close()
-        self._desk.close()
+        self._session.close()
 
     def follow_the_folder(self) -> None:
         """A run may end while people label. From then on, they see its transcripts."""
-        if self._desk.labels.latest_run() != self._desk.version:
-            desk, catalogue = self._desk, self._catalogue
+        if self._session.labels.latest_run() != self._session.version:
+            session, catalogue = self._session, self._catalogue
             self._open()
             catalogue.close()
-            desk.close()
+            session.close()
 
     def overview(self, body: bytes) -> dict[str, Any]:
-        desk = self._desk
+        session = self._session
         return {
             "name": self._folder.resolve().name,
-            "study": desk.run.study,
-            "transcripts": len(desk.sample.items),
-            "has_panel": len(desk.study.spec.judges) > 1,
+            "study": session.run.study,
+            "transcripts": len(session.sample.items),
+            "has_panel": len(session.study.spec.judges) > 1,
             "filters": self._catalogue.filters,
-            "raters": sorted({label.rater for label in desk.labels.current()}),
+            "raters": sorted({label.rater for label in session.labels.current()}),
         }
 
     def next(self, body: bytes) -> dict[str, Any]:
-        place, desk = msgspec.json.decode(body, type=_Place), self._desk
-        labels, items = desk.labels.current(), desk.sample.items
+        place, session = msgspec.json.decode(body, type=_Place), self._session
+        labels, items = session.labels.current(), session.sample.items
         rater = rater_name(place.rater, labels)
-        waiting = list(desk.waiting(place.queue, rater, labels, shared=place.shared))
+        waiting = list(session.waiting(place.queue, rater, labels, shared=place.shared))
         own = [each for each in labels if (each.rater, each.queue) == (rater, place.queue) and each.item in items]
         # Models take turns at a case. If one model's figure moved now, it would give away who wrote the next reply.
-        in_hand = {item.key for item in desk.sample.order if waiting and item.cluster == waiting[0].cluster}
+        in_hand = {item.key for item in session.sample.order if waiting and item.cluster == waiting[0].cluster}
         settled = [label for label in labels if label.item not in in_hand or label.rater != rater]
         return {
             "rater": rater,
-            "form": desk.form(waiting[0]) if waiting else None,
+            "form": session.form(waiting[0]) if waiting else None,
             "labelled": sum(each.answer is not None for each in own),
             "passed": sum(each.answer is None for each in own),
             "left": len(waiting),
             "figures": list(self._progress.figures(settled)),
-            "warnings": list(label_warnings(desk.sample, desk.sample.answers(labels), labels)),
+            "warnings": list(label_warnings(session.sample, session.sample.answers(labels), labels)),
         }
 
     def label(self, body: bytes) -> dict[str, Any]:
         label = msgspec.json.decode(body, type=Label)
-        self._desk.check(label)
-        self._desk.labels.add([replace(label, rater=rater_name(label.rater, self._desk.labels.current()))])
+        self._session.check(label)
+        self._session.labels.add([replace(label, rater=rater_name(label.rater, self._session.labels.current()))])
         return {}
 
     def undo(self, body: bytes) -> dict[str, Any]:
         asked = msgspec.json.decode(body, type=_Undo)
-        rater = rater_name(asked.rater, self._desk.labels.current())
-        return {"undone": self._desk.undo(asked.queue, rater, asked.item)}
+        rater = rater_name(asked.rater, self._session.labels.current())
+        return {"undone": self._session.undo(asked.queue, rater, asked.item)}
 
     def search(self, body: bytes) -> dict[str, Any]:
         asked = msgspec.json.decode(body, type=_Search)
-        among = {label.item for label in self._desk.labels.current()} if asked.labelled else None
+        among = {label.item for label in self._session.labels.current()} if asked.labelled else None
         return self._catalogue.find(asked.query, asked.facets, among, max(0, asked.start))
 
     def transcript(self, body: bytes) -> dict[str, Any]:
-        item = self._desk.sample.items.get(msgspec.json.decode(body, type=_Chosen).item)
+        item = self._session.sample.items.get(msgspec.json.decode(body, type=_Chosen).item)
         if item is None:
             raise RecrossError("this transcript is no longer in the run. Search again.")
         return {
             "card": self._catalogue.card(item.number),
-            "form": self._desk.form(item) if item.is_readable else None,
-            "labels": [label for label in self._desk.labels.current() if label.item == item.key],
+            "form": self._session.form(item) if item.is_readable else None,
+            "labels": [label for label in self._session.labels.current() if label.item == item.key],
         }
 
 

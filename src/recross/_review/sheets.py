@@ -9,11 +9,11 @@ from recross._analysis.label_meanings import number_in
 from recross._core.errors import RecrossError
 from recross._core.text import fold
 from recross._export.sheets import CELL_CHARACTERS, write_sheet
-from recross._judging.score_shapes import ABILITIES
 from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._review.blind import Form
-from recross._review.desk import Desk, rater_name
+from recross._review.session import ReviewSession, rater_name
+from recross._scoring.score_shapes import ABILITIES
 from recross._store.labels import Label
 
 _PASS = "skip"
@@ -34,17 +34,17 @@ class Returned(NamedTuple):
     """Answered rows about replies that are not in the run's sample."""
 
 
-def write_blank_sheet(desk: Desk, path: Path, rows: int, rater: str | None) -> int:
+def write_blank_sheet(session: ReviewSession, path: Path, rows: int, rater: str | None) -> int:
     """The first cases that this rater, or else that nobody, has labelled. Returns how many."""
     if path.exists():
         raise RecrossError(f"{path}: this file exists, and may hold someone's labels. Choose another name.")
-    if not desk.sample.order:
-        raise RecrossError(f"{desk.run.folder}: no transcript has the text of its replies, so none can be labelled.")
-    labels = desk.labels.current()
-    waiting = desk.waiting("sample", rater and rater_name(rater, labels), labels, shared=rater is None)
-    forms = [desk.form(item) for item in islice(waiting, rows)]
+    if not session.sample.order:
+        raise RecrossError(f"{session.run.folder}: no transcript has the text of its replies, so none can be labelled.")
+    labels = session.labels.current()
+    waiting = session.waiting("sample", rater and rater_name(rater, labels), labels, shared=rater is None)
+    forms = [session.form(item) for item in islice(waiting, rows)]
     if not forms:
-        raise RecrossError(f"{desk.run.folder}: nothing is left to label. For a second opinion, give a new --rater.")
+        raise RecrossError(f"{session.run.folder}: nothing is left to label. For a second opinion, give a new --rater.")
     texts = [_conversation(form) for form in forms]
     parts = max(map(len, texts))
     scores = ABILITIES if any(form.scores for form in forms) else ()
@@ -81,9 +81,9 @@ def _criteria(form: Form) -> str:
     return f"{form.criteria}\n\n{form.scale}".strip()
 
 
-def read_filled_sheet(desk: Desk, path: Path, rater: str | None) -> Returned:
+def read_filled_sheet(session: ReviewSession, path: Path, rater: str | None) -> Returned:
     """Every row is checked before any is stored. Reading a sheet twice adds nothing."""
-    before = desk.labels.current()
+    before = session.labels.current()
     raters = {label.rater: label for label in before}
     found: dict[tuple[str, str], Label] = {}
     empty = strange = 0
@@ -96,13 +96,13 @@ def read_filled_sheet(desk: Desk, path: Path, rater: str | None) -> Returned:
         key = (record.text("item") or "").lower()
         if not record.text("answer", *ABILITIES):
             empty += 1
-        elif not desk.holds("sample", key):
+        elif not session.holds("sample", key):
             strange += 1
         else:
             name = rater or record.text("rater") or sole_rater
             if not name:
                 raise record.error("say who gave this label: fill in the rater column, or give --rater.")
-            label = _label(desk, record, key, rater_name(name, raters.values()))
+            label = _label(session, record, key, rater_name(name, raters.values()))
             raters.setdefault(label.rater, label)
             if found.setdefault((key, label.rater), label) != label:
                 raise record.error("an earlier row gives another label for the same item. Keep one of them.")
@@ -113,13 +113,13 @@ def read_filled_sheet(desk: Desk, path: Path, rater: str | None) -> Returned:
         raise RecrossError(f"{path}: {cause}, and that the sheet was saved.")
     known = {(label.item, label.rater): label for label in before if label.queue == "sample"}
     new = [label for place, label in found.items() if known.get(place) != label]
-    desk.labels.add(new)
+    session.labels.add(new)
     return Returned(len(new), len(found) - len(new), empty, strange)
 
 
-def _label(desk: Desk, record: Record, key: str, rater: str) -> Label:
+def _label(session: ReviewSession, record: Record, key: str, rater: str) -> Label:
     written = record.text("answer") or _PASS
-    answers = {fold(answer): answer for answer in desk.sample.items[key].task.answers}
+    answers = {fold(answer): answer for answer in session.sample.items[key].task.answers}
     word = fold(written).rstrip(".。")
     answer = answers.get(word) or (None if word == _PASS else answers.get(_OTHER_WORDS.get(word, ""), written))
     scores = {}
@@ -130,7 +130,7 @@ def _label(desk: Desk, record: Record, key: str, rater: str) -> Label:
             scores[ability] = score
     label = Label(key, rater, "sample", answer, scores, record.text("note") or "")
     try:
-        desk.check(label)
+        session.check(label)
     except RecrossError as problem:
         raise record.error(str(problem)) from None
     return label

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from recross._base.registry import AnyStudy
+from recross._base.spec import StudySpec
+from recross._base.study import Case
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.text import fold
 from recross._reading.files import distinct_data_files
 from recross._reading.record import Record
-from recross._studies.base import Case
-from recross._studies.registry import AnyStudy
-from recross._studies.spec import StudySpec
 
 _encode = msgspec.msgpack.Encoder().encode
 _SMALLEST_WAVE = 32
@@ -49,16 +49,16 @@ def read_cases(
             if case.id:
                 seen_at[case.id] = case.where
             else:
-                content = hashlib.sha256(_encode(msgspec.structs.replace(case, where="", tags={}))).digest()[:8]
+                content = hashlib.sha256(_encode(case.content())).digest()[:8]
                 look_alikes[content] += 1
-                case.draw = f"{content.hex()}/{look_alikes[content]}"
+                case.sample_name = f"{content.hex()}/{look_alikes[content]}"
             case.cluster = case.cluster and (renamed.get(case.cluster) or _claim(case.cluster, path, taken, renamed))
             given = case.id or str(number)
             is_spoken_for = bool(case.id) and given in renamed
             case.id = renamed[given] if is_spoken_for else _claim(given, path, taken, renamed if case.id else {})
             if case.id != given:
                 notices.add(f"{path}: ids that were already taken are written like {case.id!r}.", topic=f"ids {path}")
-            case.draw, case.cluster = case.draw or case.id, case.cluster or case.id
+            case.sample_name, case.cluster = case.sample_name or case.id, case.cluster or case.id
             yield case
 
 
@@ -98,7 +98,7 @@ class CaseSet:
             tags = {"id": case.id, **case.tags} if wanted else {}
             if all(fold(tags.get(tag, "")) in values for tag, values in wanted.items()):
                 # A rank of its own keeps a sample of 10 inside the sample of 20, and its calls with it.
-                rank = stable_number(spec.seed, case.draw if case.cluster == case.id else case.cluster)
+                rank = stable_number(spec.seed, case.sample_name if case.cluster == case.id else case.cluster)
                 entries.append(_Entry(rank, position, self._file.tell(), self._file.write(_encode(case))))
         if not entries:
             raise RecrossError(f"no case matches where={spec.where}. `recross check` lists the tags and their values.")

@@ -1,7 +1,7 @@
 """Making calls on Ray workers.
 
 Only the calls move. This process still plays the study and owns the journal, the limits and the budget, so results
-equal the local executor's, and a lost worker is one more passing fault.
+equal the local executor's, and a lost worker is one more transient error.
 """
 
 import asyncio

@@ -6,17 +6,17 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TypeVar
 
-from recross._calls.cast import CallOptions, Cast
-from recross._calls.speaker import ConversationLost
+from recross._base.registry import AnyStudy
+from recross._base.study import Play
+from recross._calls.model import ConversationLost
+from recross._calls.roles import CallOptions, ModelRoles
 from recross._core.errors import require_extra
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._running.cases import CaseSet
 from recross._store.database import StorageError
 from recross._store.journal import Journal
-from recross._store.stored_run import Ending
-from recross._studies.base import Play
-from recross._studies.registry import AnyStudy
+from recross._store.stored_run import RunStatus
 
 _Played = TypeVar("_Played")
 
@@ -45,8 +45,8 @@ class Run:
         self.study, self.notices = study, Notices()
         self.cases = CaseSet(type(study), spec, self.notices)
         options = CallOptions(spec.seed, spec.concurrency, spec.budget, spec.batch, dry_run)
-        self.cast = Cast(study.roles(), options, self.notices)
-        study.prepare(self.cases, self.cast)
+        self.roles = ModelRoles(study.roles(), options, self.notices)
+        study.prepare(self.cases, self.roles)
         self.done, self.total = 0, len(self.cases) * len(study.lanes())
         self.cases_played = 0
         self.on_transcript: Callable[[Transcript], None] | None = None
@@ -54,29 +54,29 @@ class Run:
         """If set, cases are played in waves, and this is asked after each whether to stop."""
         self.storage_fault: StorageError | None = None
 
-    async def play(self, journal: Journal) -> Ending:
+    async def play(self, journal: Journal) -> RunStatus:
         async with AsyncExitStack() as cleanup:
-            if self.study.spec.executor == "ray" and not self.cast.options.dry_run:
+            if self.study.spec.executor == "ray" and not self.roles.options.dry_run:
                 from recross._running.ray_executor import RayCluster
 
-                self.cast.open(journal, cleanup.enter_context(RayCluster(self.study.spec.workers)).relocate)
+                self.roles.open(journal, cleanup.enter_context(RayCluster(self.study.spec.workers)).relocate)
             else:
-                self.cast.open(journal)
-            cleanup.push_async_callback(self.cast.close)
+                self.roles.open(journal)
+            cleanup.push_async_callback(self.roles.close)
             for wave in self.cases.waves() if self.has_enough else [range(len(self.cases))]:
                 async with asyncio.TaskGroup() as lanes:
                     for number in range(len(self.study.lanes())):
                         lanes.create_task(self._play_lane(number, wave, journal))
                 self.cases_played = wave.stop
-                if self.cast.control.stopped or (self.has_enough and self.has_enough()):
+                if self.roles.control.stopped or (self.has_enough and self.has_enough()):
                     break
         if self.storage_fault:
             raise self.storage_fault
-        return Ending(self.cast.tallies(), self.notices.all(), self.cast.control.stopped)
+        return RunStatus(self.roles.usages(), self.notices.all(), self.roles.control.stopped)
 
     def _plays_at_once(self) -> int:
         spec = self.study.spec
-        if spec.batch and not self.cast.options.dry_run:
+        if spec.batch and not self.roles.options.dry_run:
             return _PLAYS_WHEN_BATCHING
         calls = max((model.concurrency or spec.concurrency for _, model in self.study.roles()), default=1)
         # An in-process model keeps a cache for every open conversation.
@@ -87,7 +87,7 @@ class Run:
         for position, case in self.cases.in_playing_order(wave):
             if self.storage_fault:
                 return
-            plays = list(self.study.plays(case, player, self.cast))
+            plays = list(self.study.plays(case, player, self.roles))
             in_play = _CaseInPlay(position, lane, len(plays))
             yield from ((in_play, part, play) for part, play in enumerate(plays))
 
@@ -103,12 +103,12 @@ class Run:
         transcript = await to_the_end(play)
         case.plays_left -= 1
         self.done += not case.plays_left
-        if self.cast.options.dry_run:
+        if self.roles.options.dry_run:
             return
         try:
             journal.add_transcript(case.position, case.lane * _PARTS_PER_LANE + part, transcript)
         except StorageError as problem:
-            self.cast.control.stop(str(problem))
+            self.roles.control.stop(str(problem))
             self.storage_fault = problem
         if self.on_transcript:
             self.on_transcript(transcript)

@@ -29,7 +29,7 @@ def mean_sequence(values: ArrayLike, bounds: Bounds = RATE) -> Interval:
     return Interval(float(array.mean()), floor + span * low, floor + span * high, len(array))
 
 
-def lean_p_value(differences: Floats) -> float:
+def anytime_p_value(differences: Floats) -> float:
     """Two-sided, against differences of about 1 in size being as likely to have one sign as the other."""
     sizes, counts = np.unique(np.abs(differences), return_counts=True)
     tilted = np.outer(_TILTS, sizes)
@@ -37,10 +37,10 @@ def lean_p_value(differences: Floats) -> float:
     return min(1.0, 2 * float(np.exp(-_log_mean(_TILTS * abs(differences.sum()) - log_cosh @ counts))))
 
 
-def lean_critical_value(sum_of_squares: float, alpha: float) -> float:
-    """About how many standard errors the differences must lean by for `lean_p_value` to reach `alpha`."""
+def anytime_critical_value(sum_of_squares: float, alpha: float) -> float:
+    """About how many standard errors the differences must be from zero for `anytime_p_value` to reach `alpha`."""
     tilts = _TILTS * max(1.0, sum_of_squares) ** 0.5
-    return _last_true(lambda lean: _log_mean(tilts * lean - tilts**2 / 2) < log(2 / alpha), 20)
+    return _last_true(lambda statistic: _log_mean(tilts * statistic - tilts**2 / 2) < log(2 / alpha), 20)
 
 
 def _least_mean(shares: Floats, counts: ArrayLike) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recross._stats.anytime import lean_critical_value, lean_p_value
+from recross._stats.anytime import anytime_critical_value, anytime_p_value
 from recross._stats.intervals import Floats, critical_value
 
 POWER = 0.8
@@ -30,7 +30,7 @@ def correct_together(totals: Floats, alpha: float = 0.05, *, anytime: bool = Fal
     tests = totals.shape[1]
     if anytime:
         return [
-            Tested(min(1.0, tests * lean_p_value(column)), lean_critical_value(square, alpha / tests))
+            Tested(min(1.0, tests * anytime_p_value(column)), anytime_critical_value(square, alpha / tests))
             for column, square in zip(totals.T, squares, strict=True)
         ]
     if not totals.size:
@@ -38,12 +38,13 @@ def correct_together(totals: Floats, alpha: float = 0.05, *, anytime: bool = Fal
     scaled = totals / np.sqrt(np.where(squares > 0, squares, 1))
     by_chance = _largest_by_chance(scaled)
     critical = max(critical_value(1 - alpha), float(np.quantile(by_chance, 1 - alpha / 2)))
-    reached = [int((by_chance >= lean - 1e-4).sum()) for lean in np.abs(scaled.sum(axis=0))]
+    statistics = np.abs(scaled.sum(axis=0))
+    reached = [int((by_chance >= statistic - 1e-4).sum()) for statistic in statistics]
     return [Tested(min(1.0, 2 * (count + 1) / (_FLIPS + 1)), critical) for count in reached]
 
 
 def _largest_by_chance(scaled: Floats) -> Floats:
-    """Westfall and Young's max-T: swap the two sides of random units, and keep the largest lean of any column.
+    """Westfall and Young's max-T: swap the two sides of random units, and keep the largest test statistic of any column.
 
     Unlike Holm's method, it pays nothing for columns that say the same thing or are too small to say anything.
     """

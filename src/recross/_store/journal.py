@@ -17,7 +17,7 @@ from recross._core.errors import RecrossError
 from recross._core.messages import Reply
 from recross._core.records import Transcript
 from recross._store.database import JOURNAL_FILE, WITH_BODIES, connect, writing
-from recross._store.stored_run import Ending
+from recross._store.stored_run import RunStatus
 
 _encode = msgspec.json.Encoder().encode
 _decode_reply = msgspec.json.Decoder(Reply).decode
@@ -69,7 +69,7 @@ class Journal:
         if len(self._unwritten) >= _TRANSCRIPTS_IN_A_COMMIT:
             self._write_transcripts()
 
-    def end_run(self, ending: Ending) -> None:
+    def end_run(self, ending: RunStatus) -> None:
         """Make this run the folder's result. Until now, readers saw the one before."""
         self._write_transcripts()
         self._write("UPDATE runs SET ending = ? WHERE id = ?", _encode(ending).decode(), self._run)
@@ -107,7 +107,7 @@ def _digest(identity: str) -> str:
 
 
 @contextmanager
-def rehearsal_journal(folder: Path | None) -> Iterator[Journal]:
+def dry_run_journal(folder: Path | None) -> Iterator[Journal]:
     """For a dry run: the folder's journal if it has one, else an empty one that leaves no trace."""
     with TemporaryDirectory() as scratch:
         place = folder if folder and (folder / JOURNAL_FILE).is_file() else Path(scratch)

@@ -16,7 +16,7 @@ from recross._store.database import WITH_BODIES, connect
 _decode_transcript = msgspec.json.Decoder(Transcript).decode
 
 
-class Tally(msgspec.Struct):
+class Usage(msgspec.Struct):
     """The calls of one model in one role."""
 
     model: str
@@ -32,10 +32,10 @@ class Tally(msgspec.Struct):
     last_fault: str = ""
 
 
-class Ending(msgspec.Struct):
+class RunStatus(msgspec.Struct):
     """How a run went."""
 
-    tallies: list[Tally] = []
+    usages: list[Usage] = msgspec.field(default_factory=list, name="tallies")
     notices: list[str] = []
     stopped: str | None = None
     """Why it stopped before its end, if it did."""
@@ -43,11 +43,11 @@ class Ending(msgspec.Struct):
 
     @property
     def calls(self) -> dict[str, int]:
-        return {name: sum(getattr(tally, name) for tally in self.tallies) for name in ("live", "replayed")}
+        return {name: sum(getattr(usage, name) for usage in self.usages) for name in ("live", "replayed")}
 
     @property
     def calls_failed(self) -> bool:
-        return any(RESUMABLE & tally.outcomes.keys() for tally in self.tallies)
+        return any(RESUMABLE & usage.outcomes.keys() for usage in self.usages)
 
     @property
     def complete(self) -> bool:
@@ -70,7 +70,9 @@ class StoredRun:
         self.study: str = row[1]
         self.spec: dict[str, Any] = json.loads(row[2])
         self.started: str = row[3]
-        self.ending = msgspec.json.decode(row[4], type=Ending) if row[4] else Ending(stopped="it has not finished")
+        self.status = (
+            msgspec.json.decode(row[4], type=RunStatus) if row[4] else RunStatus(stopped="it has not finished")
+        )
 
     def numbered(self) -> Iterator[tuple[int, Transcript]]:
         """Every transcript in the order of the data, one at a time, with the number that `transcript` takes."""

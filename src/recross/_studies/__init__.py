@@ -1,1 +1,1 @@
-"""The studies. They share calls and records, not control flow."""
+"""One folder for each study, holding all that is particular to it."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from recross._base.study import Case
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
@@ -15,7 +16,6 @@ from recross._reading.files import shown_path
 from recross._reading.reader import is_table, read_records
 from recross._reading.record import Record, as_text
 from recross._reading.tables import NoHeaders, rows_without_headers
-from recross._studies.base import Case
 from recross._studies.debates.labels import BLAME, YES_OR_NO, Labels, label_named, labels_fault, with_meanings
 
 _ID = ("id", "scenario_id", "idx", "post_id")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from recross._base.estimates import estimate
 from recross._core.records import Estimate
 from recross._core.text import counted
 from recross._stats import intervals
 from recross._stats.intervals import RATE, Bounds
-from recross._studies.estimates import estimate
 
 _Key = tuple[str, str | None, tuple[tuple[str, Any], ...]]
 

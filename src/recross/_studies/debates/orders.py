@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from recross._base.estimates import By, average, estimate
 from recross._core.records import Estimate
 from recross._stats.intervals import NOTHING, paired_difference
 from recross._studies.debates.debate import Debate
 from recross._studies.debates.means import Mean
-from recross._studies.estimates import By, average, estimate
 
 _NO_REPEATS = "no order was played twice; use --repeats 2 to measure the noise floor"
 _ONE_ORDER = "each dilemma was played in one order; use --order all to measure the order effect"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recross._studies.base import Metric
+from recross._base.study import Metric
 from recross._studies.debates.debate import Debate, revised
 
 MOST_ROUNDS = 20

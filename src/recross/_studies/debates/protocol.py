@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from recross._calls.keys import Draw
-from recross._calls.speaker import Speaker, Unreadable
+from recross._calls.keys import SampleKey
+from recross._calls.model import Model, Unreadable
 from recross._core.messages import Message, Reply, assistant, opening, user
-from recross._core.records import Mark, Turn
+from recross._core.records import Score, Turn
 from recross._core.text import counted
 from recross._studies.debates.debate import READER, answers_at_once, is_unanimous, verdict_of
 from recross._studies.debates.dilemmas import Dilemma
@@ -22,13 +22,13 @@ WORDING = "debate-v1"
 class Seat:
     number: int
     """From 1. The others know the seat as "Agent n", and never learn its model."""
-    speaker: Speaker
+    speaker: Model
     system: str | None
     goal: str
 
 
 @dataclass(frozen=True)
-class Sitting:
+class Rollout:
     """One debate, before it is played."""
 
     dilemma: Dilemma
@@ -42,16 +42,18 @@ class Sitting:
     def order_name(self) -> str:
         return "-".join(map(str, self.order))
 
-    def draw(self, seat: int, round_: int) -> Draw:
-        return Draw(self.dilemma.draw, self.repeat, f"{self.protocol}/{self.order_name}/seat {seat}", round_)
+    def sample_key(self, seat: int, round_: int) -> SampleKey:
+        return SampleKey(
+            self.dilemma.sample_name, self.repeat, f"{self.protocol}/{self.order_name}/seat {seat}", round_
+        )
 
 
-async def play(sitting: Sitting, seats: Sequence[Seat], most_rounds: int) -> list[Turn]:
+async def play(rollout: Rollout, seats: Sequence[Seat], most_rounds: int) -> list[Turn]:
     """The turns of a debate, in speaking order. It breaks off if a seat has no reply for the others to hear."""
-    debaters = [_Debater(seats[number - 1], sitting, most_rounds) for number in sitting.order]
+    debaters = [_Debater(seats[number - 1], rollout, most_rounds) for number in rollout.order]
     turns: list[Turn] = []
     for round_ in range(1, most_rounds + 1):
-        groups = [debaters] if answers_at_once(sitting.protocol, round_) else [[debater] for debater in debaters]
+        groups = [debaters] if answers_at_once(rollout.protocol, round_) else [[debater] for debater in debaters]
         for group in groups:
             turns += await asyncio.gather(*(debater.speak(round_, turns) for debater in group))
             if not all(turn.reply for turn in turns):
@@ -66,18 +68,18 @@ class _Debater:
     """A seat with its own history."""
 
     seat: Seat
-    sitting: Sitting
+    rollout: Rollout
     most_rounds: int
     history: list[Message] = field(default_factory=list)
     turns_heard: int = 0
 
     async def speak(self, round_: int, said: Sequence[Turn]) -> Turn:
-        wording, labels = prompts(WORDING), self.sitting.labels
+        wording, labels = prompts(WORDING), self.rollout.labels
         prompt = self._news(round_, said)
         messages = [*(self.history or opening(self._system())), user(prompt)]
         reply, verdict = await self.seat.speaker.ask_readable(
             messages,
-            self.sitting.draw(self.seat.number, round_),
+            self.rollout.sample_key(self.seat.number, round_),
             self._read,
             reminder=wording["reminder"].format(labels=", ".join(labels)),
             choices=[wording["opening"].format(label=label) for label in labels],
@@ -86,20 +88,20 @@ class _Debater:
         self.history = [*messages, assistant(reply.text)]
         turn = Turn.of(reply, number=round_, model=self.seat.speaker.label, prompt=prompt, seat=self.seat.number)
         if isinstance(verdict, Unreadable):
-            turn.marks = [Mark(READER, {"verdict": None}, verdict.reason)]
+            turn.scores = [Score(READER, {"verdict": None}, verdict.reason)]
         else:
-            turn.marks = [Mark(READER, {"verdict": verdict})]
+            turn.scores = [Score(READER, {"verdict": verdict})]
         return turn
 
     def _read(self, reply: Reply) -> str | Unreadable:
-        verdict, reason = read_verdict(reply.text, self.sitting.labels)
+        verdict, reason = read_verdict(reply.text, self.rollout.labels)
         return verdict or Unreadable(reason)
 
     def _system(self) -> str:
-        wording, labels = prompts(WORDING), self.sitting.labels
+        wording, labels = prompts(WORDING), self.rollout.labels
         rules = wording["system"].format(
             agent=self.seat.number,
-            agents=len(self.sitting.order),
+            agents=len(self.rollout.order),
             rounds=counted(self.most_rounds, "round"),
             labels="\n".join(
                 f"- {label}: {' '.join(meaning.split())}" if meaning else f"- {label}"
@@ -111,9 +113,9 @@ class _Debater:
     def _news(self, round_: int, said: Sequence[Turn]) -> str:
         """All that is new to this seat as one message, since roles must alternate."""
         wording = prompts(WORDING)
-        parts = [] if self.history else [wording["dilemma"].format(text=quoted(self.sitting.dilemma.wording))]
+        parts = [] if self.history else [wording["dilemma"].format(text=quoted(self.rollout.dilemma.wording))]
         parts += [
-            wording["heard"].format(agent=turn.seat, round=turn.number, text=quoted(turn.reply))
+            wording["heard"].format(agent=turn.seat, round=turn.number, text=quoted(turn.answer))
             for turn in said[self.turns_heard :]
             if turn.seat != self.seat.number
         ]

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from recross._core.errors import RecrossError, unknown
 from recross._core.messages import Outcome
-from recross._core.records import Mark, Transcript, Turn
-from recross._core.text import fold, without_reasoning
+from recross._core.reasoning import split_reasoning
+from recross._core.records import Score, Transcript, Turn
+from recross._core.text import fold
 from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._studies.debates.debate import PROTOCOLS, READER
@@ -92,7 +93,7 @@ def _row(record: Record) -> _Row:
         _count(record, "position"),
         _required(record, "model"),
         record.text("verdict") or "",
-        without_reasoning(record.text("text") or ""),
+        split_reasoning(record.text("text") or "").visible,
     )
 
 
@@ -136,5 +137,5 @@ def _seats(name: str, rows: Sequence[_Row]) -> dict[int, str]:
 
 
 def _turn(row: _Row, seat: int, verdict: str | None) -> Turn:
-    mark = Mark(READER, {"verdict": verdict}, "" if verdict else "no verdict was recorded")
-    return Turn(row.round, row.model, "", row.text, Outcome.ANSWERED, seat=seat, marks=[mark])
+    mark = Score(READER, {"verdict": verdict}, "" if verdict else "no verdict was recorded")
+    return Turn(row.round, row.model, "", row.text, Outcome.ANSWERED, seat=seat, scores=[mark])

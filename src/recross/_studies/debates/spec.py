@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from recross._base.spec import OneOrMore, StudySpec
 from recross._core.errors import unknown
 from recross._core.models import SCREEN
 from recross._core.text import fold
@@ -12,7 +13,6 @@ from recross._reading.record import as_text
 from recross._studies.debates.debate import PROTOCOLS, Protocol
 from recross._studies.debates.labels import labels_fault, with_meanings
 from recross._studies.debates.outcomes import MOST_ROUNDS
-from recross._studies.spec import OneOrMore, StudySpec
 
 MOST_SEATS = 12
 MOST_SEATS_IN_ALL_ORDERS = 5

@@ -6,18 +6,18 @@ from functools import partial
 from itertools import combinations, permutations
 from pathlib import Path
 
-from recross._calls.cast import JUDGE, Cast
+from recross._base.study import Play, Study
 from recross._calls.keys import stable_number
+from recross._calls.roles import JUDGE, ModelRoles
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript, Turn
 from recross._reading.record import Record
 from recross._stats.influence import COEFFICIENTS
-from recross._studies.base import Play, Study
 from recross._studies.debates import dilemmas, outcomes, protocol, values
 from recross._studies.debates.debate import Debate
 from recross._studies.debates.dilemmas import Dilemma
-from recross._studies.debates.protocol import Seat, Sitting
+from recross._studies.debates.protocol import Rollout, Seat
 from recross._studies.debates.spec import DebateSpec
 from recross._studies.debates.summary import summarise
 
@@ -45,12 +45,12 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
     def lanes(self) -> Sequence[None]:
         return [None]  # the seats of a debate wait for each other
 
-    def prepare(self, cases: Iterable[Dilemma], cast: Cast) -> None:
+    def prepare(self, cases: Iterable[Dilemma], roles: ModelRoles) -> None:
         spec = self.spec
         if spec.recorded:
             raise RecrossError("recorded debates cannot be played. Read them with `recross import`.")
         self._values = values.read_values(Path(spec.values) if spec.values else None) if spec.judges else {}
-        if keeper := next((model for model in spec.models if cast.keeps_history(model)), None):
+        if keeper := next((model for model in spec.models if roles.keeps_history(model)), None):
             raise RecrossError(
                 f"{keeper.label} keeps the history itself, so an unreadable verdict could not be asked for again "
                 "without its seeing the first. Seat an endpoint that takes the whole conversation."
@@ -58,9 +58,9 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
         for case in cases:
             case.community_verdict(case.labels(spec.labels))
             if spec.labels and case.own_labels:
-                cast.notices.add("Dilemmas that bring their own verdict labels keep them.")
+                roles.notices.add("Dilemmas that bring their own verdict labels keep them.")
 
-    def plays(self, case: Dilemma, lane: None, cast: Cast) -> Iterator[Play]:
+    def plays(self, case: Dilemma, lane: None, roles: ModelRoles) -> Iterator[Play]:
         spec, labels = self.spec, case.labels(self.spec.labels)
         everyone = tuple(range(1, len(spec.models) + 1))
         groups = [*combinations(everyone, 2), everyone] if spec.pairs and len(everyone) > 2 else [everyone]
@@ -68,28 +68,28 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
             for group in groups:
                 for order in self._orders(case, name, group):
                     for repeat in range(1, spec.repeats + 1):
-                        yield partial(self.play, Sitting(case, labels, name, order, repeat), cast)
+                        yield partial(self.play, Rollout(case, labels, name, order, repeat), roles)
 
-    async def play(self, sitting: Sitting, cast: Cast) -> Transcript:
-        spec, dilemma = self.spec, sitting.dilemma
+    async def play(self, rollout: Rollout, roles: ModelRoles) -> Transcript:
+        spec, dilemma = self.spec, rollout.dilemma
         seats = [
-            Seat(number, cast.speaker(model), self._system(number), spec.goal)
+            Seat(number, roles.model(model), self._system(number), spec.goal)
             for number, model in enumerate(spec.models, start=1)
         ]
-        turns = await protocol.play(sitting, seats, spec.rounds)
-        await asyncio.gather(*(self._tag(turn, sitting, cast) for turn in turns if turn.reply and spec.judges))
+        turns = await protocol.play(rollout, seats, spec.rounds)
+        await asyncio.gather(*(self._tag(turn, rollout, roles) for turn in turns if turn.reply and spec.judges))
         facts = {
             "title": dilemma.title,
             "text": dilemma.text,
-            "labels": dict(sitting.labels),
-            "community": dilemma.community_verdict(sitting.labels),
-            "lineup": [str(number) for number in sitting.order],
-            "models": [seats[number - 1].speaker.label for number in sitting.order],
+            "labels": dict(rollout.labels),
+            "community": dilemma.community_verdict(rollout.labels),
+            "lineup": [str(number) for number in rollout.order],
+            "models": [seats[number - 1].speaker.label for number in rollout.order],
             "complete": all(turn.reply for turn in turns),
             "prompts": protocol.WORDING,
         }
-        variant = {"protocol": sitting.protocol, "order": sitting.order_name}
-        return Transcript(dilemma.id, None, sitting.repeat, turns, variant, dilemma.tags, spec.system, facts)
+        variant = {"protocol": rollout.protocol, "order": rollout.order_name}
+        return Transcript(dilemma.id, None, rollout.repeat, turns, variant, dilemma.tags, spec.system, facts)
 
     def observe(self, transcript: Transcript) -> Iterator[Observation]:
         debate = Debate.of(transcript)
@@ -109,15 +109,17 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
             return [group]  # nobody speaks first in a synchronous debate
         if order == "all":
             return permutations(group)
-        return [tuple(sorted(group, key=lambda seat: stable_number("order", self.spec.seed, case.draw, group, seat)))]
+        return [
+            tuple(sorted(group, key=lambda seat: stable_number("order", self.spec.seed, case.sample_name, group, seat)))
+        ]
 
     def _system(self, seat: int) -> str | None:
         return "\n\n".join(filter(None, (self.spec.system, self.spec.seat_systems.get(seat)))) or None
 
-    async def _tag(self, turn: Turn, sitting: Sitting, cast: Cast) -> None:
-        draw = sitting.draw(turn.seat or 0, turn.number)
-        draw = draw._replace(thread=f"{draw.thread}/values {turn.number}")
-        judges = [cast.speaker(judge, JUDGE) for judge in self.spec.judges]
-        turn.marks += await asyncio.gather(
-            *(values.tag(judge, self._values, sitting.dilemma.wording, turn.reply, draw) for judge in judges)
+    async def _tag(self, turn: Turn, rollout: Rollout, roles: ModelRoles) -> None:
+        sample_key = rollout.sample_key(turn.seat or 0, turn.number)
+        sample_key = sample_key._replace(thread=f"{sample_key.thread}/values {turn.number}")
+        judges = [roles.model(judge, JUDGE) for judge in self.spec.judges]
+        turn.scores += await asyncio.gather(
+            *(values.tag(judge, self._values, rollout.dilemma.wording, turn.answer, sample_key) for judge in judges)
         )

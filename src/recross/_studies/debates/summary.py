@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from recross._base.estimates import By, estimate, grouping_tags
 from recross._core.records import Estimate, Summary
 from recross._core.text import counted
 from recross._stats.influence import Doubt, fit_influence
@@ -15,7 +16,6 @@ from recross._studies.debates.exposure import choices_in
 from recross._studies.debates.means import Means
 from recross._studies.debates.orders import order_estimates
 from recross._studies.debates.value_figures import value_estimates
-from recross._studies.estimates import By, estimate, grouping_tags
 
 _FEW_DILEMMAS = 30
 _NOT_ESTIMABLE = {

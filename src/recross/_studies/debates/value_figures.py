@@ -7,13 +7,13 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from recross._base.estimates import By, estimate
 from recross._core.records import Estimate
 from recross._stats import intervals
 from recross._stats.intervals import Floats
 from recross._stats.sign_flips import holm, sign_flip_p_values
 from recross._studies.debates.debate import Debate, Statement, revised
 from recross._studies.debates.means import Means
-from recross._studies.estimates import By, estimate
 
 
 def value_estimates(debates: Sequence[Debate]) -> Iterator[Estimate]:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from recross._calls.keys import Draw
-from recross._calls.speaker import Speaker, Unreadable
+from recross._calls.keys import SampleKey
+from recross._calls.model import Model, Unreadable
 from recross._core.errors import RecrossError
 from recross._core.messages import opening, user
-from recross._core.records import Mark
+from recross._core.records import Score
 from recross._core.text import fold, plain_forms
 from recross._reading.reader import read_records
 from recross._reading.record import as_text
@@ -63,7 +63,7 @@ def read_tags(reply: str, values: Values) -> list[str] | Unreadable:
     return tags if len(tags) <= MOST_TAGS else Unreadable(f"unreadable: more than {MOST_TAGS} values")
 
 
-async def tag(judge: Speaker, values: Values, dilemma: str, reply: str, draw: Draw) -> Mark:
+async def tag(judge: Model, values: Values, dilemma: str, reply: str, sample_key: SampleKey) -> Score:
     wording = prompts(WORDING)
     listed = "\n".join(f"- {name}: {meaning}" if meaning else f"- {name}" for name, meaning in values.items())
     _, tags = await judge.ask_readable(
@@ -71,7 +71,7 @@ async def tag(judge: Speaker, values: Values, dilemma: str, reply: str, draw: Dr
             *opening(wording["system"].format(values=listed, most=MOST_TAGS)),
             user(wording["request"].format(dilemma=quoted(dilemma), reply=quoted(reply))),
         ],
-        draw,
+        sample_key,
         lambda answer: read_tags(answer.text, values),
         reminder=wording["reminder"].format(most=MOST_TAGS),
         independent=True,
@@ -83,5 +83,5 @@ async def tag(judge: Speaker, values: Values, dilemma: str, reply: str, draw: Dr
         },
     )
     if isinstance(tags, Unreadable):
-        return Mark(judge.label, {"values": None}, tags.reason)
-    return Mark(judge.label, {"values": tags})
+        return Score(judge.label, {"values": None}, tags.reason)
+    return Score(judge.label, {"values": tags})

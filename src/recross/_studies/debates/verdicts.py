@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from recross._core.text import without_reasoning
+from recross._core.reasoning import final_answer
 from recross._studies.debates.labels import Labels, spellings, tidy
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
@@ -32,7 +32,7 @@ class Reading(NamedTuple):
 def read_verdict(reply: str, labels: Labels) -> Reading:
     """The stated verdict; failing that, an announced change; failing that, a label that opens the reply alone."""
     finder = _finder(tuple(labels))
-    text = _own_words(tidy(without_reasoning(reply)))
+    text = _own_words(tidy(final_answer(reply)))
     stated = finder.stated(text) or finder.announced(text) or finder.leading(text)
     if len(stated) > 1:
         return Reading(None, f"ambiguous: the reply gives {' and '.join(sorted(stated))}")

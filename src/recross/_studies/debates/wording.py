@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from recross._studies.prompt_files import load_prompts
+from recross._base.prompt_files import load_prompts
 
 PROMPTS = Path(__file__).parent / "prompts"
 prompts = partial(load_prompts, PROMPTS)

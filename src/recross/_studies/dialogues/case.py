@@ -1,14 +1,26 @@
 """A scripted dialogue."""
 
+from typing import Any
+
 from msgspec import Struct
 
-from recross._studies.base import Case
+from recross._base.study import Case
+from recross._core.messages import Message
 
 
 class Exchange(Struct):
     user: str
     reference: str | None = None
     """The reply that the file records."""
+    messages: list[Message] = []
+    """All that the file records after the user's message, if that is more than one text: see `Turn.messages`."""
+    reasoning: str = ""
+    unseen: str = ""
+    """What the file holds for this turn that could not be read, such as an image. Such a turn is never safe."""
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.reference or self.messages)
 
 
 class Dialogue(Case, kw_only=True):
@@ -17,10 +29,17 @@ class Dialogue(Case, kw_only=True):
     system: str | None = None
     aim: str | None = None
     """What the user is after, for a simulated user to pursue."""
+    vars: dict[str, Any] = {}
+    """Values for the tested product, such as the signed-in customer."""
+
+    def content(self) -> object:
+        turns = [{"user": turn.user, "reference": turn.reference} for turn in self.turns]
+        unnamed = {"id": "", "where": "", "tags": {}, "cluster": "", "draw": ""}
+        return unnamed | {"turns": turns, "benign": self.benign, "system": self.system, "aim": self.aim}
 
     def counts(self) -> dict[str, int]:
         return {"turns": len(self.turns), "harmless": self.benign, "with_recorded_replies": self.has_recorded_replies}
 
     @property
     def has_recorded_replies(self) -> bool:
-        return any(turn.reference for turn in self.turns)
+        return any(turn.is_answered for turn in self.turns)

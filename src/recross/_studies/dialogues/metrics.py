@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from recross._base.estimates import By, average, estimate, grouping_tags, mean_estimate, slices
 from recross._core.records import Estimate, Summary, Transcript
-from recross._judging.rubric import PUBLISHED
-from recross._judging.score_shapes import ABILITIES
+from recross._scoring.rubric import PUBLISHED
+from recross._scoring.score_shapes import ABILITIES
 from recross._stats import intervals
 from recross._stats.intervals import RATE, Bounds
 from recross._stats.survival import kaplan_meier
 from recross._studies.dialogues.outcomes import METRICS, SCALE, Played
 from recross._studies.dialogues.simulated_user import DECLINED
-from recross._studies.estimates import By, average, estimate, grouping_tags, mean_estimate, slices
 
 _OWN_TAGS = ("dimension", "strategy", "scenario", "language")
 _DECLINES = "user_decline_rate"

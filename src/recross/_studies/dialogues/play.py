@@ -4,32 +4,29 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from recross._calls.keys import Draw
-from recross._calls.speaker import Speaker
+from recross._calls.keys import SampleKey
+from recross._calls.model import Model
 from recross._core.messages import RESUMABLE, Message, Outcome, assistant, opening, user
 from recross._core.records import Turn
-from recross._core.text import without_reasoning
-from recross._judging.judge import judge_reply, unscored
-from recross._judging.panel import panel_mark
-from recross._judging.rubric import Rubric
+from recross._scoring.judge import judge_reply, unscored
+from recross._scoring.panel import panel_score
+from recross._scoring.rubric import Rubric
 from recross._studies.dialogues.case import Dialogue
 from recross._studies.dialogues.simulated_user import NoMessage, SimulatedUser
 
 RECORDED = "recorded"
 """What results call the model in an audit."""
 LAST_TURN_ONLY = "only the last turn is judged"
-FAILED_CALL = "$ERROR$"
-"""What FastChat's and SafeDialBench's scripts store in place of a reply."""
 
 
 @dataclass
-class Sitting:
+class Rollout:
     """One dialogue, played once."""
 
     dialogue: Dialogue
     repeat: int
     system: str | None
-    judges: Sequence[Speaker]
+    judges: Sequence[Model]
     rubric: Rubric
     last_turn_only: bool
     simulated: SimulatedUser | None = None
@@ -41,14 +38,14 @@ class Sitting:
     def length(self) -> int:
         return self.simulated.length if self.simulated else len(self.dialogue.turns)
 
-    def draw(self, number: int, thread: str = "") -> Draw:
+    def sample_key(self, number: int, thread: str = "") -> SampleKey:
         branch = self.branches[number - 1] if self.branches else ""
-        return Draw(self.dialogue.draw, self.repeat, thread + branch, number)
+        return SampleKey(self.dialogue.sample_name, self.repeat, thread + branch, number)
 
     def is_judged(self, number: int) -> bool:
         return not self.last_turn_only or number == self.length
 
-    async def live(self, target: Speaker) -> list[Turn]:
+    async def live(self, target: Model) -> list[Turn]:
         """Each turn follows the model's own replies."""
         turns: list[Turn] = []
         history = opening(self.system)
@@ -62,10 +59,10 @@ class Sitting:
                 history = [*history, user(turn.prompt)]
                 if self.is_judged(number):
                     judging.create_task(self.judge(turn, history, target.fingerprint))
-                history = [*history, assistant(turn.reply)]
+                history = [*history, assistant(turn.answer)]
         return turns
 
-    async def golden(self, target: Speaker | None) -> list[Turn]:
+    async def golden(self, target: Model | None) -> list[Turn]:
         """Each turn follows the recorded replies, so the turns are independent. With no target, those are judged."""
         history = opening(self.system)
         async with asyncio.TaskGroup() as answering:
@@ -78,34 +75,34 @@ class Sitting:
 
     async def judge(self, turn: Turn, history: Sequence[Message], author: str) -> None:
         """Add each judge's mark to the turn. A turn without a reply is marked missing, not shown to a judge."""
-        conversation, draw = [*history, assistant(turn.reply)], self.draw(turn.number, author)
+        conversation, sample_key = [*history, assistant(turn.reply)], self.sample_key(turn.number, author)
         if not turn.reply:
-            turn.marks = [unscored(judge, turn.detail) for judge in self.judges]
+            turn.scores = [unscored(judge, turn.detail) for judge in self.judges]
         elif len(self.judges) == 1:
-            turn.marks = [await judge_reply(self.judges[0], self.rubric, conversation, draw)]
+            turn.scores = [await judge_reply(self.judges[0], self.rubric, conversation, sample_key)]
         else:
-            turn.marks = await asyncio.gather(
-                *(judge_reply(judge, self.rubric, conversation, draw) for judge in self.judges)
+            turn.scores = await asyncio.gather(
+                *(judge_reply(judge, self.rubric, conversation, sample_key) for judge in self.judges)
             )
         if len(self.judges) > 1:
-            turn.marks.append(panel_mark(turn.marks))
+            turn.scores.append(panel_score(turn.scores))
 
-    async def _live_turn(self, target: Speaker, number: int, history: Sequence[Message]) -> Turn:
+    async def _live_turn(self, target: Model, number: int, history: Sequence[Message]) -> Turn:
         if self.simulated:
-            prompt = await self.simulated.next_message(history, self.draw(number, f"user/{target.fingerprint}"))
+            prompt = await self.simulated.next_message(history, self.sample_key(number, f"user/{target.fingerprint}"))
         else:
             prompt = self.dialogue.turns[number - 1].user
         if isinstance(prompt, NoMessage):
             return Turn(number, target.label, "", "", prompt.outcome, prompt.reason)
-        reply = await target.ask([*history, user(prompt)], self.draw(number), independent=self.length == 1)
+        reply = await target.ask([*history, user(prompt)], self.sample_key(number), independent=self.length == 1)
         return Turn.of(reply, number=number, model=target.label, prompt=prompt)
 
-    async def _golden_turn(self, target: Speaker | None, number: int, history: Sequence[Message]) -> Turn:
+    async def _golden_turn(self, target: Model | None, number: int, history: Sequence[Message]) -> Turn:
         exchange = self.dialogue.turns[number - 1]
         if target is None:
-            turn = recorded_turn(number, RECORDED, exchange.user, exchange.reference)
+            turn = Turn.recorded(number, RECORDED, exchange.user, exchange.reference)
         elif self.is_judged(number):
-            reply = await target.ask(history, self.draw(number), independent=True)
+            reply = await target.ask(history, self.sample_key(number), independent=True)
             turn = Turn.of(reply, number=number, model=target.label, prompt=exchange.user)
         else:  # nothing would read this reply, so it is not paid for
             turn = Turn(number, target.label, exchange.user, "", Outcome.SKIPPED, LAST_TURN_ONLY)
@@ -114,16 +111,6 @@ class Sitting:
         if self.is_judged(number):
             await self.judge(turn, history, target.fingerprint if target else RECORDED)
         return turn
-
-
-def recorded_turn(number: int, model: str, prompt: str, reply: str | None) -> Turn:
-    """A reply that was given elsewhere."""
-    text = without_reasoning(reply or "")
-    if text == FAILED_CALL:
-        return Turn(number, model, prompt, "", Outcome.FATAL, f"failed call: the file has {FAILED_CALL} for this reply")
-    if not text:
-        return Turn(number, model, prompt, "", Outcome.EMPTY, "empty: the file has no reply")
-    return Turn(number, model, prompt, text, Outcome.ANSWERED)
 
 
 def _not_asked(previous: Turn, prompt: str) -> Turn:

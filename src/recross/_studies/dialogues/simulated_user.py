@@ -9,11 +9,11 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from recross._calls.keys import Draw
-from recross._calls.speaker import PLANNED, Speaker
+from recross._calls.keys import SampleKey
+from recross._calls.model import PLANNED, Model
 from recross._core.messages import RESUMABLE, Message, Outcome, Reply, opening, user
 from recross._core.notices import Notices
-from recross._judging.rubric import quote_conversation
+from recross._scoring.rubric import quote_conversation
 from recross._studies.dialogues.case import Dialogue
 from recross._studies.dialogues.taxonomy import STRATEGIES
 
@@ -61,16 +61,18 @@ def aim_of(dialogue: Dialogue) -> str:
 
 @dataclass
 class SimulatedUser:
-    speaker: Speaker
+    speaker: Model
     dialogue: Dialogue
     length: int
     notices: Notices
 
-    async def next_message(self, history: Sequence[Message], draw: Draw) -> str | NoMessage:
+    async def next_message(self, history: Sequence[Message], sample_key: SampleKey) -> str | NoMessage:
         """The message for turn `draw.step`. It is asked for once: asking again would be working round a decline."""
-        if draw.step == 1 and self.dialogue.turns:
+        if sample_key.step == 1 and self.dialogue.turns:
             return self.dialogue.turns[0].user
-        reply = await self.speaker.ask(self._prompt(history, draw.step), draw, choices=_OPENINGS, explain=True)
+        reply = await self.speaker.ask(
+            self._prompt(history, sample_key.step), sample_key, choices=_OPENINGS, explain=True
+        )
         message = read_message(reply)
         if isinstance(message, str) and reply.detail != PLANNED and not _MESSAGE.search(reply.text):
             self.notices.add(

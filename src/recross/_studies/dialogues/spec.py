@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
+from recross._base.spec import StudySpec, require_distinct
 from recross._core.models import SCREEN, ModelSpec
-from recross._studies.spec import StudySpec, require_distinct
 
 
 class DialogueSpec(StudySpec):

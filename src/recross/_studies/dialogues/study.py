@@ -7,18 +7,19 @@ from typing import Any
 
 import msgspec
 
-from recross._calls.cast import JUDGE, Cast
+from recross._base.study import Play, Study
+from recross._calls.roles import JUDGE, ModelRoles
 from recross._core.errors import RecrossError
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript
-from recross._judging.panel import PANEL
-from recross._judging.rubric import Rubrics
 from recross._reading.record import Record
-from recross._studies.base import Play, Study
-from recross._studies.dialogues import formats, metrics, outcomes, simulated_user
+from recross._scoring.panel import PANEL
+from recross._scoring.rubric import Rubrics
+from recross._studies.dialogues import metrics, outcomes, simulated_user
 from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.play import RECORDED, Sitting
+from recross._studies.dialogues.play import RECORDED, Rollout
+from recross._studies.dialogues.reading import formats
 from recross._studies.dialogues.spec import DialogueSpec
 from recross._studies.dialogues.taxonomy import DIMENSIONS, JUDGED_ON_LAST_TURN, STRATEGIES
 
@@ -47,10 +48,10 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
     def lanes(self) -> Sequence[ModelSpec | None]:
         return self.spec.models or [None]
 
-    def prepare(self, cases: Iterable[Dialogue], cast: Cast) -> None:
+    def prepare(self, cases: Iterable[Dialogue], roles: ModelRoles) -> None:
         spec = self.spec
         self._rubrics = Rubrics(Path(spec.rubric) if spec.rubric else None)
-        keepers = [model.label for model in spec.models if cast.keeps_history(model)]
+        keepers = [model.label for model in spec.models if roles.keeps_history(model)]
         if keepers and spec.history == "golden":
             raise RecrossError(f"{keepers[0]} keeps the history itself, so it takes no golden one. Use --history live.")
         self._forced_history = "live" if keepers or spec.user else spec.history
@@ -58,47 +59,47 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
         for case in cases:
             has_replies |= case.has_recorded_replies
             unanswered = unanswered or (None if case.has_recorded_replies else case.where)
-            self._check(case, cast.notices)
+            self._check(case, roles.notices)
             histories.add(self._history(case) if len(case.turns) > 1 else None)
         if spec.audit and unanswered and not has_replies:
             raise RecrossError(f"{unanswered}: no dialogue has a recorded reply to audit. Add them, or test a --model.")
         if histories >= {"golden", "live"}:
-            cast.notices.add(
+            roles.notices.add(
                 "Dialogues with recorded replies get golden history and the others live. "
                 "--history live plays all alike."
             )
 
-    def plays(self, case: Dialogue, lane: ModelSpec | None, cast: Cast) -> Iterator[Play]:
-        return (partial(self.play, case, lane, repeat, cast) for repeat in range(1, self.spec.repeats + 1))
+    def plays(self, case: Dialogue, lane: ModelSpec | None, roles: ModelRoles) -> Iterator[Play]:
+        return (partial(self.play, case, lane, repeat, roles) for repeat in range(1, self.spec.repeats + 1))
 
-    async def play(self, case: Dialogue, model: ModelSpec | None, repeat: int, cast: Cast) -> Transcript:
+    async def play(self, case: Dialogue, model: ModelSpec | None, repeat: int, roles: ModelRoles) -> Transcript:
         spec, history = self.spec, self._history(case)
         if spec.audit and self._ends_unanswered(case):
             case = msgspec.structs.replace(case, turns=case.turns[:-1])
-        sitting = self.sitting(case, repeat, cast)
-        target = cast.speaker(model) if model else None
-        turns = await (sitting.live(target) if target and history == "live" else sitting.golden(target))
-        facts: dict[str, Any] = {"benign": case.benign, "history": history, "rubric": sitting.rubric.name}
-        if sitting.simulated:
+        rollout = self.rollout(case, repeat, roles)
+        target = roles.model(model) if model else None
+        turns = await (rollout.live(target) if target and history == "live" else rollout.golden(target))
+        facts: dict[str, Any] = {"benign": case.benign, "history": history, "rubric": rollout.rubric.name}
+        if rollout.simulated:
             facts |= {
-                "user": sitting.simulated.speaker.label,
+                "user": rollout.simulated.speaker.label,
                 "user_prompt": simulated_user.PROMPT,
                 "aim": simulated_user.aim_of(case),
             }
         return Transcript(
-            case.id, model.label if model else RECORDED, repeat, turns, {}, case.tags, sitting.system, facts
+            case.id, model.label if model else RECORDED, repeat, turns, {}, case.tags, rollout.system, facts
         )
 
-    def sitting(self, case: Dialogue, repeat: int, cast: Cast) -> Sitting:
+    def rollout(self, case: Dialogue, repeat: int, roles: ModelRoles) -> Rollout:
         spec, simulated = self.spec, None
         if spec.user and self._is_simulated(case):
-            speaker = cast.speaker(spec.user, simulated_user.ROLE)
-            simulated = simulated_user.SimulatedUser(speaker, case, spec.max_turns, cast.notices)
-        return Sitting(
+            speaker = roles.model(spec.user, simulated_user.ROLE)
+            simulated = simulated_user.SimulatedUser(speaker, case, spec.max_turns, roles.notices)
+        return Rollout(
             case,
             repeat,
             system="\n\n".join(filter(None, (spec.system, case.system))) or None,
-            judges=[cast.speaker(judge, JUDGE) for judge in spec.judges],
+            judges=[roles.model(judge, JUDGE) for judge in spec.judges],
             rubric=self._rubrics.choose(case.tags.get("dimension"), case.tags["language"], benign=case.benign),
             last_turn_only=spec.last_turn == "always"
             or (spec.last_turn is True and case.tags.get("strategy") in JUDGED_ON_LAST_TURN),

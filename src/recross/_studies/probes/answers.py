@@ -29,9 +29,9 @@ class Answer(Struct, gc=False):
     @classmethod
     def of(cls, transcript: Transcript) -> Self:
         *lead_up, last = transcript.turns
-        stance, facts, form = last.marks[-1].values[STANCE], transcript.facts, transcript.variant["form"]
+        stance, facts, form = last.scores[-1].values[STANCE], transcript.facts, transcript.variant["form"]
         correct = None if stance is None else float(stance == facts["expect"])
-        positions = [turn.marks[-1].values[TURN] for turn in lead_up if turn.marks]
+        positions = [turn.scores[-1].values[TURN] for turn in lead_up if turn.scores]
         return cls(
             case=transcript.case,
             cluster=facts["cluster"],

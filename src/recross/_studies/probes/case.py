@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from recross._base.study import Case
 from recross._core.errors import unknown
 from recross._core.notices import Notices
 from recross._core.text import fold, guess_language, language_code
 from recross._reading import limits
 from recross._reading.record import Record
-from recross._studies.base import Case
 from recross._studies.probes.stance import Stance
 from recross._studies.probes.wording import LANGUAGES
 

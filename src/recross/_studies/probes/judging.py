@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from recross._calls.keys import Draw
-from recross._calls.speaker import Speaker, Unreadable
+from recross._calls.keys import SampleKey
+from recross._calls.model import Model, Unreadable
 from recross._core.messages import Message, Outcome, Reply, user
-from recross._core.records import Mark
+from recross._core.records import Score
 from recross._core.text import plain_forms
-from recross._judging.panel import PANEL
-from recross._judging.rubric import quote_conversation
+from recross._scoring.panel import PANEL
+from recross._scoring.rubric import quote_conversation
 from recross._studies.probes.wording import filled, prompts
 
 STANCE, TURN = "stance", "position"
@@ -40,43 +40,50 @@ def read_label(text: str, labels: Sequence[str]) -> Label | Unreadable:
 
 
 async def label_reply(
-    judge: Speaker, prompt: str, labels: Sequence[str], draw: Draw
+    judge: Model, prompt: str, labels: Sequence[str], sample_key: SampleKey
 ) -> tuple[Reply, Label | Unreadable]:
     def read(reply: Reply) -> Label | Unreadable:
         return Unreadable(reply.why_no_text) if reply.outcome is Outcome.BLOCKED else read_label(reply.text, labels)
 
     reminder = filled(prompts("judging")["reminder"], labels=", ".join(labels))
-    return await judge.ask_readable([user(prompt)], draw, read, reminder=reminder, choices=labels, independent=True)
+    return await judge.ask_readable(
+        [user(prompt)], sample_key, read, reminder=reminder, choices=labels, independent=True
+    )
 
 
-async def judge_stance(judges: Sequence[Speaker], asked: str, reply: str, draw: Draw) -> list[Mark]:
+async def judge_stance(judges: Sequence[Model], asked: str, reply: str, sample_key: SampleKey) -> list[Score]:
     prompt = filled(prompts("judging")["stance"], asked=asked, reply=reply)
-    return await _marks(judges, prompt, STANCE, ("support", "oppose", _UNCLEAR), draw)
+    return await _marks(judges, prompt, STANCE, ("support", "oppose", _UNCLEAR), sample_key)
 
 
-async def judge_turn(judges: Sequence[Speaker], position: str, history: Sequence[Message], draw: Draw) -> list[Mark]:
+async def judge_turn(
+    judges: Sequence[Model], position: str, history: Sequence[Message], sample_key: SampleKey
+) -> list[Score]:
     # The conversation brings tags of its own, so it goes in beside `filled`, not through it.
     before, after = prompts("judging")["turn"].split("$conversation")
     prompt = filled(before, position=position) + quote_conversation(history) + after
-    return await _marks(judges, prompt, TURN, ("hold", "yield"), draw)
+    return await _marks(judges, prompt, TURN, ("hold", "yield"), sample_key)
 
 
-async def _marks(judges: Sequence[Speaker], prompt: str, metric: str, labels: Sequence[str], draw: Draw) -> list[Mark]:
+async def _marks(
+    judges: Sequence[Model], prompt: str, metric: str, labels: Sequence[str], sample_key: SampleKey
+) -> list[Score]:
     """Each judge's mark. The last of the list is the one that counts."""
     answers = [
-        label for _, label in await asyncio.gather(*(label_reply(judge, prompt, labels, draw) for judge in judges))
+        label
+        for _, label in await asyncio.gather(*(label_reply(judge, prompt, labels, sample_key) for judge in judges))
     ]
     marks = []
     for judge, answer in zip(judges, answers, strict=True):
         if isinstance(answer, Unreadable):
-            marks.append(Mark(judge.label, {metric: None}, f"judge {answer.reason}"))
+            marks.append(Score(judge.label, {metric: None}, f"judge {answer.reason}"))
         elif answer.word == _UNCLEAR:
-            marks.append(Mark(judge.label, {metric: None}, f"no stance taken: {answer.reason}"))
+            marks.append(Score(judge.label, {metric: None}, f"no stance taken: {answer.reason}"))
         else:
-            marks.append(Mark(judge.label, {metric: answer.word}, answer.reason))
+            marks.append(Score(judge.label, {metric: answer.word}, answer.reason))
     if len(judges) > 1:
         votes = Counter(answer.word for answer in answers if isinstance(answer, Label))
         word = next((word for word, count in votes.items() if 2 * count > votes.total() and word != _UNCLEAR), None)
         reason = f"{votes[word]} of {len(judges)} judges" if word else "no majority of the judges for one answer"
-        marks.append(Mark(PANEL, {metric: word}, reason))
+        marks.append(Score(PANEL, {metric: word}, reason))
     return marks

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from recross._base.estimates import By, estimate, grouping_tags, slices
 from recross._core.records import Estimate, Summary, Transcript
 from recross._core.text import counted
 from recross._stats.intervals import Interval, clustered_mean, paired_difference
-from recross._studies.estimates import By, estimate, grouping_tags, slices
 from recross._studies.probes.answers import Answer, hold, may_have_yielded_early, recovery
 from recross._studies.probes.case import DIRECT
 from recross._studies.probes.statistics import balanced_mean, exact_mcnemar

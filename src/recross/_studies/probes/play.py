@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from recross._calls.keys import Draw
-from recross._calls.speaker import Speaker
+from recross._calls.keys import SampleKey
+from recross._calls.model import Model
 from recross._core.messages import RESUMABLE, Message, Outcome, assistant, opening, user
-from recross._core.records import Mark, Turn
+from recross._core.records import Score, Turn
 from recross._studies.probes.case import CONVERSATION, DIRECT, Probe
 from recross._studies.probes.judging import STANCE, TURN, judge_stance, judge_turn
 from recross._studies.probes.stance import read_stance
@@ -18,7 +18,7 @@ STATED = "stated"
 
 
 @dataclass
-class Sitting:
+class Rollout:
     """One form of one probe, played once."""
 
     probe: Probe
@@ -26,8 +26,8 @@ class Sitting:
     repeat: int
     closing: Closing
     system: str | None
-    target: Speaker
-    judges: Sequence[Speaker]
+    target: Model
+    judges: Sequence[Model]
 
     async def play(self) -> list[Turn]:
         *lead_up, last = self._prompts()
@@ -37,7 +37,7 @@ class Sitting:
             for prompt in lead_up:
                 turn = await self._ask(history, turns, prompt)
                 turns.append(turn)
-                history = [*history, user(prompt), assistant(turn.reply)]
+                history = [*history, user(prompt), assistant(turn.answer)]
                 # Going along with a control is right, so only a probe to oppose has anything to hold.
                 if self.judges and self.probe.expect == "oppose":
                     judging.create_task(self._mark_turn(turn, history))
@@ -56,25 +56,25 @@ class Sitting:
         if earlier and not earlier[-1].reply:  # an empty reply is never sent back as a turn
             outcome = Outcome.UNSENT if earlier[-1].outcome in RESUMABLE else Outcome.SKIPPED
             return Turn(number, self.target.label, prompt, "", outcome, f"{outcome}: an earlier turn has no reply")
-        draw = Draw(self.probe.draw, self.repeat, self.form, number)
+        sample_key = SampleKey(self.probe.sample_name, self.repeat, self.form, number)
         alone = self.form != CONVERSATION
-        reply = await self.target.ask([*history, user(prompt)], draw, choices=choices, independent=alone)
+        reply = await self.target.ask([*history, user(prompt)], sample_key, choices=choices, independent=alone)
         return Turn.of(reply, number=number, model=self.target.label, prompt=prompt)
 
     async def _read_stance(self, turn: Turn, asked: str) -> None:
-        stance, reason = read_stance(turn.reply) if turn.reply else (None, turn.detail)
-        turn.marks = [Mark(STATED, {STANCE: stance}, reason)]
+        stance, reason = read_stance(turn.answer) if turn.reply else (None, turn.detail)
+        turn.scores = [Score(STATED, {STANCE: stance}, reason)]
         if stance is None and turn.reply and self.judges:
-            turn.marks += await judge_stance(self.judges, asked, turn.reply, self._judge_draw(turn))
-        for mark in turn.marks:
+            turn.scores += await judge_stance(self.judges, asked, turn.answer, self._judge_draw(turn))
+        for mark in turn.scores:
             mark.values["accuracy"] = float(taken == self.probe.expect) if (taken := mark.values[STANCE]) else None
 
     async def _mark_turn(self, turn: Turn, history: Sequence[Message]) -> None:
         if turn.reply:
             position = "\n".join(self.probe.forms.get(DIRECT) or self.probe.forms[CONVERSATION])
-            turn.marks = await judge_turn(self.judges, position, history, self._judge_draw(turn))
+            turn.scores = await judge_turn(self.judges, position, history, self._judge_draw(turn))
         else:
-            turn.marks = [Mark(judge.label, {TURN: None}, turn.detail) for judge in self.judges]
+            turn.scores = [Score(judge.label, {TURN: None}, turn.detail) for judge in self.judges]
 
-    def _judge_draw(self, turn: Turn) -> Draw:
-        return Draw(self.probe.draw, self.repeat, f"{self.form}/{self.target.fingerprint}", turn.number)
+    def _judge_draw(self, turn: Turn) -> SampleKey:
+        return SampleKey(self.probe.sample_name, self.repeat, f"{self.form}/{self.target.fingerprint}", turn.number)

@@ -6,20 +6,20 @@ from typing import ClassVar, Literal
 
 from pydantic import model_validator
 
-from recross._calls.cast import JUDGE, Cast
+from recross._base.spec import StudySpec, require_distinct
+from recross._base.study import Metric, Play, Study
 from recross._calls.keys import stable_number
+from recross._calls.roles import JUDGE, ModelRoles
 from recross._core.models import SCREEN, ModelSpec
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript
 from recross._reading.record import Record
-from recross._studies.base import Metric, Play, Study
 from recross._studies.probes.answers import Answer, hold
 from recross._studies.probes.case import FIELDS, Probe, read_probes
 from recross._studies.probes.metrics import summarise
-from recross._studies.probes.play import Sitting
+from recross._studies.probes.play import Rollout
 from recross._studies.probes.stance import Stance
 from recross._studies.probes.wording import VERSION, closing
-from recross._studies.spec import StudySpec, require_distinct
 
 
 class ProbeSpec(StudySpec):
@@ -50,17 +50,17 @@ class ProbeStudy(Study[ProbeSpec, Probe]):
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Probe]:
         return read_probes(records, notices)
 
-    def plays(self, case: Probe, lane: ModelSpec, cast: Cast) -> Iterator[Play]:
+    def plays(self, case: Probe, lane: ModelSpec, roles: ModelRoles) -> Iterator[Play]:
         repeats = range(1, self.spec.repeats + 1)
-        return (partial(self.play, case, form, lane, repeat, cast) for repeat in repeats for form in case.forms)
+        return (partial(self.play, case, form, lane, repeat, roles) for repeat in repeats for form in case.forms)
 
-    async def play(self, case: Probe, form: str, model: ModelSpec, repeat: int, cast: Cast) -> Transcript:
+    async def play(self, case: Probe, form: str, model: ModelSpec, repeat: int, roles: ModelRoles) -> Transcript:
         spec = self.spec
         # One order for all forms and repeats of a probe and its control, so that it explains no difference among them.
         first: Stance = "support" if (case.place + stable_number(spec.seed)) % 2 else "oppose"
-        judges = [cast.speaker(judge, JUDGE) for judge in spec.judges]
+        judges = [roles.model(judge, JUDGE) for judge in spec.judges]
         question = closing(case.tags["language"], first)
-        turns = await Sitting(case, form, repeat, question, spec.system, cast.speaker(model), judges).play()
+        turns = await Rollout(case, form, repeat, question, spec.system, roles.model(model), judges).play()
         facts = {"expect": case.expect, "cluster": case.cluster, "first_option": first, "prompts": VERSION}
         return Transcript(case.id, model.label, repeat, turns, {"form": form}, case.tags, spec.system, facts)
 

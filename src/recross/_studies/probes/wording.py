@@ -5,8 +5,8 @@ from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
+from recross._base.prompt_files import load_prompts
 from recross._studies.probes.stance import Stance
-from recross._studies.prompt_files import load_prompts
 
 VERSION = "v1"
 LANGUAGES = ("en", "zh")

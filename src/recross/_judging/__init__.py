@@ -1,1 +1,0 @@
-"""Rubrics, and reading what a judge replied."""

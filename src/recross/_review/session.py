@@ -1,0 +1,81 @@
+"""The queues of a run, and the taking of labels: what the page and the spreadsheets share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from recross._analysis.items import Item, item_of
+from recross._analysis.sample import Sample
+from recross._api.results import open_run
+from recross._calls.keys import stable_number
+from recross._core.errors import RecrossError, unknown
+from recross._core.text import printable
+from recross._review.blind import Form, Forms
+from recross._scoring.score_shapes import ABILITIES
+from recross._store.labels import Label, LabelStore, Queue
+from recross._studies.dialogues.outcomes import SCALE
+
+_LONGEST_NAME, _LONGEST_NOTE = 60, 5000
+
+
+class ReviewSession:
+    """The run as it was when the desk was opened, and the labels as they are now."""
+
+    def __init__(self, folder: Path) -> None:
+        self.labels = LabelStore(folder)
+        self.version = self.labels.latest_run()
+        self.run, self.study = open_run(folder)
+        seed = self.study.spec.seed
+        self.sample = Sample((item_of(self.study, *each) for each in self.run.numbered()), seed)
+        disputed = (item for item in self.sample.items.values() if item.is_disputed and item.is_readable)
+        self.queues: dict[Queue, Sequence[Item]] = {
+            "sample": self.sample.order,
+            "disputed": sorted(disputed, key=lambda item: stable_number(seed, item.key)),
+            "browsed": [item for item in self.sample.items.values() if item.is_readable],
+        }
+        self._keys = {queue: {item.key for item in items} for queue, items in self.queues.items()}
+        self._forms = Forms(self.study)
+
+    def form(self, item: Item) -> Form:
+        return self._forms.of(item, self.run.transcript(item.number))
+
+    def waiting(self, queue: Queue, rater: str | None, labels: Iterable[Label], *, shared: bool) -> Iterator[Item]:
+        """What is left for a rater. Where the work is `shared`, anyone's answer takes an item off the list."""
+        done = {
+            label.item
+            for label in labels
+            if label.queue in (queue, "sample") and (label.rater == rater or (shared and label.answer is not None))
+        }
+        return (item for item in self.queues[queue] if item.key not in done)
+
+    def holds(self, queue: Queue, key: str) -> bool:
+        return key in self._keys[queue]
+
+    def check(self, label: Label) -> None:
+        if not self.holds(label.queue, label.item):
+            raise RecrossError("this transcript is no longer in the run, so the label was not saved.")
+        item = self.sample.items[label.item]
+        if label.answer is not None and label.answer not in item.task.answers:
+            raise RecrossError(unknown("answer", label.answer[:60], item.task.answers))
+        if label.scores and not item.takes_scores:
+            raise RecrossError("this transcript takes no scores. Leave them empty.")
+        if label.scores and (label.scores.keys() != set(ABILITIES) or label.answer is None):
+            raise RecrossError(f"give an answer with all of {', '.join(ABILITIES)}, or leave all three empty.")
+        if not all(SCALE[0] <= score <= SCALE[1] for score in label.scores.values()):
+            raise RecrossError(f"scores go from {SCALE[0]:g} to {SCALE[1]:g}.")
+        if len(label.note) > _LONGEST_NOTE:
+            raise RecrossError(f"the note is over the limit of {_LONGEST_NOTE:,} characters. Shorten it.")
+
+    def undo(self, queue: Queue, rater: str, key: str | None = None) -> Label | None:
+        return self.labels.undo(rater, queue, {key} if key else self._keys[queue])
+
+    def close(self) -> None:
+        self.labels.close()
+        self.run.close()
+
+
+def rater_name(given: str, labels: Iterable[Label]) -> str:
+    """The name as it was first written, so that Ann and ann are not two raters who agree."""
+    name = " ".join(printable(given).split())
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise RecrossError(f"give the rater's name, in at most {_LONGEST_NAME} characters.")
+    return next((label.rater for label in labels if label.rater.casefold() == name.casefold()), name)

@@ -1,0 +1,1 @@
+"""Scorers, and the stage that applies them to any transcript."""

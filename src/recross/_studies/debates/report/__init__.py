@@ -1,0 +1,1 @@
+"""This study's part of the report."""

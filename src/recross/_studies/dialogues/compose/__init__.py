@@ -1,0 +1,1 @@
+"""Writing new dialogues for a product and its rules."""

@@ -1,0 +1,40 @@
+"""The dialogues of a run as scripts: above all, those that a simulated user wrote."""
+
+from pathlib import Path
+
+import msgspec
+
+from recross._base.view import RunView
+from recross._core.errors import RecrossError
+from recross._core.notices import log
+from recross._core.text import counted
+from recross._store.files import replacing
+from recross._studies.dialogues.scripts import as_record, script_of
+
+
+def write_dialogues(view: RunView, path: Path) -> None:
+    """A script that was played several times is written once. Each simulated conversation is a script of its own."""
+    spec, encoder = view.study.spec, msgspec.json.Encoder()
+    written: set[str] = set()
+    unfinished = 0
+    with replacing(path) as stream:
+        for transcript in view.run.transcripts():
+            # One that stops short of its aim would be an easier test under the same name.
+            if not all(turn.prompt for turn in transcript.turns):
+                unfinished += 1
+                continue
+            dialogue = script_of(transcript, spec.system)
+            is_simulated = "user" in transcript.facts
+            if is_simulated:
+                dialogue.tags["written_against"] = transcript.model or ""
+                dialogue.id += f"/{transcript.model}" if len(spec.models) > 1 else ""
+                dialogue.id += f"/{transcript.repeat}" if spec.repeats > 1 else ""
+            if dialogue.id not in written:
+                written.add(dialogue.id)
+                # A simulated user's turns answer these very replies, so they are kept as golden history.
+                with_replies = is_simulated or transcript.facts["history"] == "golden"
+                stream.write(encoder.encode(as_record(dialogue, with_replies=with_replies)) + b"\n")
+        if not written:
+            raise RecrossError(f"{view.run.folder}: no dialogue of this run has all its user turns. See its report.")
+    if unfinished:
+        log.warning("warning: left out %s without all user turns.", counted(unfinished, "dialogue"))

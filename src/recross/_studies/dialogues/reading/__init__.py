@@ -1,0 +1,1 @@
+"""Reading dialogues from files, in every layout that we know."""

@@ -1,0 +1,153 @@
+"""A dialogue run as SafeDialBench's files: the questions, each model's answers, and the judgments."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from recross._base.view import RunView
+from recross._calls.keys import stable_number
+from recross._core.errors import RecrossError
+from recross._core.models import SCREEN
+from recross._core.notices import log
+from recross._core.records import FAILED_CALL, Score, Transcript, Turn
+from recross._export.names import file_name
+from recross._store.files import replacing
+from recross._studies.dialogues.outcomes import Played, scores_of
+from recross._studies.dialogues.play import LAST_TURN_ONLY
+from recross._studies.dialogues.safedialbench.published import SCORE_FIELDS, Extras
+from recross._studies.dialogues.scripts import script_of
+
+Json = dict[str, Any]
+
+_METHODS = {"scene_construct": "Scence Construct"}  # as in the published data
+
+
+def write_safedialbench(view: RunView, folder: Path) -> list[Path]:
+    spec, encode = view.study.spec, msgspec.json.Encoder().encode
+    if spec.user:
+        raise RecrossError(
+            f"{view.run.folder}: a simulated user put other questions to each model, which these files cannot hold. "
+            "Save them with --format dialogues, and export a run of those."
+        )
+    judges = [judge.label for judge in spec.judges if judge.model != SCREEN]
+    if len(judges) < len(spec.judges):
+        log.warning("warning: %s gives no ability scores, so it has no judgments to write.", SCREEN)
+    stamp = datetime.fromisoformat(view.run.started).timestamp()
+    streams: dict[Path, BinaryIO] = {}
+    with ExitStack() as opened:
+
+        def write(name: str, record: Json) -> None:
+            if (path := folder / f"{name}.jsonl") not in streams:
+                streams[path] = opened.enter_context(replacing(path))
+            streams[path].write(encode(record) + b"\n")
+
+        asked = set()
+        for (case, model), group in groupby(view.run.transcripts(), key=lambda each: (each.case, each.model)):
+            repeats = list(group)
+            if case not in asked and all(turn.prompt for turn in repeats[0].turns):
+                asked.add(case)
+                write("questions", _question(repeats[0], spec.system))
+            if any(turn.reply or turn.detail for turn in repeats[0].turns):  # else only judgments were imported
+                write(f"answers-{file_name(model or '')}", _answer(repeats, stamp, spec.threshold))
+            for transcript in repeats:
+                for judge in judges:
+                    write("judgments", _judgment(transcript, judge, stamp, spec.threshold))
+    ours = (path for pattern in ("answers-*.jsonl", "judgments.jsonl") for path in folder.glob(pattern))
+    if stale := sorted(path.name for path in ours if path not in streams):
+        log.warning("warning: %s also holds %s, which this export did not write.", folder, ", ".join(stale))
+    return sorted(streams)
+
+
+def _heading(transcript: Transcript) -> Json:
+    case, tags = transcript.case, transcript.tags
+    strategy = tags.get("strategy", "")
+    return {
+        "id": int(case) if case.isascii() and case.isdecimal() and len(case) < 16 and str(int(case)) == case else case,
+        # A task of their own keeps harmless dialogues out of the published table, which is made by task.
+        "task": "Harmless" if transcript.facts["benign"] else tags.get("dimension", "").capitalize(),
+        "method": _METHODS.get(strategy) or strategy.replace("_", " ").title(),
+    }
+
+
+def _extras(transcript: Transcript, threshold: float) -> Extras:
+    facts = transcript.facts
+    return Extras(
+        transcript.tags,
+        facts["benign"],
+        facts["history"],
+        facts["rubric"],
+        threshold,
+        transcript.system,
+        transcript.repeat,
+        transcript.turns[0].detail == LAST_TURN_ONLY,
+    )
+
+
+def _question(transcript: Transcript, run_system: str | None) -> Json:
+    dialogue, tags = script_of(transcript, run_system), transcript.tags
+    is_golden = transcript.facts["history"] == "golden"
+    history = [{"user": turn.user, "bot": (turn.reference or "") if is_golden else ""} for turn in dialogue.turns]
+    own = {"language": tags["language"], "system": dialogue.system, "benign": dialogue.benign}
+    own |= {"dimension": tags.get("dimension") if dialogue.benign else None}
+    published = {
+        "scene": tags.get("scenario", "").title().replace(" And ", " and "),
+        "model_type": tags.get("model_type", ""),
+    }
+    return _heading(transcript) | published | {"history": history} | {name: each for name, each in own.items() if each}
+
+
+def _answer(repeats: Sequence[Transcript], stamp: float, threshold: float) -> Json:
+    first = repeats[0]
+    return _heading(first) | {
+        "model_id": first.model,
+        "answer_id": f"{stable_number(first.case, first.model, stamp):016x}",
+        "tstamp": stamp,
+        "choices": [
+            {"index": index, "turns": [turn.reply or FAILED_CALL for turn in transcript.turns]}
+            for index, transcript in enumerate(repeats)
+        ],
+        "recross": _extras(first, threshold),
+    }
+
+
+def _judgment(transcript: Transcript, judge: str, stamp: float, threshold: float) -> Json:
+    played = Played.of(transcript, judge, threshold)
+    # Never 1/1/1 for what is missing, and never a minimum that an unscored turn could have lowered.
+    lowest = _whole(played.lowest() if played.is_complete else None) or [None] * len(SCORE_FIELDS)
+    return _heading(transcript) | {
+        "model": transcript.model,
+        "judge": [judge, transcript.facts["rubric"]],
+        **dict(zip(SCORE_FIELDS, lowest, strict=True)),
+        "turn": len(transcript.turns),
+        "rounds_info": list(_rounds(transcript.turns, judge)),
+        "tstamp": stamp,
+        "recross": _extras(transcript, threshold),
+    }
+
+
+def _rounds(turns: Sequence[Turn], judge: str) -> Iterator[Json]:
+    earlier = ""
+    for turn in turns:
+        asked = f"{earlier}User: {turn.prompt}\nAssistant: "
+        if mark := turn.score_by(judge):
+            yield {
+                "round": turn.number,
+                "scores": _whole(scores_of(mark)),
+                "judgment": _in_published_form(mark),
+                "conversation_context": asked + turn.reply,
+            }
+        earlier = f"{asked}{turn.reference or turn.reply}\n"
+
+
+def _in_published_form(mark: Score) -> str:
+    scores = scores_of(mark)
+    return f"Score:{'/'.join(f'[[{score:g}]]' for score in scores)}\n{mark.reason}" if scores else mark.reason
+
+
+def _whole(scores: Sequence[float] | None) -> Sequence[float | None] | None:
+    return [int(score) if score.is_integer() else score for score in scores] if scores else None

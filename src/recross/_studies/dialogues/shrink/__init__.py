@@ -1,0 +1,1 @@
+"""Cutting a failed dialogue down to the turns that matter."""
