@@ -26,6 +26,9 @@ MIGRATIONS = (
     CREATE TABLE batches (id TEXT PRIMARY KEY, model TEXT NOT NULL, calls BLOB NOT NULL);
     CREATE TABLE labels (id INTEGER PRIMARY KEY, made TEXT NOT NULL, undone TEXT, body BLOB NOT NULL);
     """,
+    """
+    CREATE TABLE charges (model TEXT NOT NULL, amount REAL NOT NULL);
+    """,
 )
 FORMAT = len(MIGRATIONS)
 WITH_BODIES = "transcripts CROSS JOIN bodies ON bodies.id = transcripts.body"

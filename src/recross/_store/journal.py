@@ -40,9 +40,14 @@ class Journal:
         """Commit a finished call, with what it counts for against a budget. Nothing may use the reply before."""
         self._write("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?)", key, model, charge, _encode(reply))
 
+    def add_charge(self, model: str, amount: float) -> None:
+        """Count against the budget a call that may have been billed, but gave no reply to store."""
+        self._write("INSERT INTO charges VALUES (?, ?)", model, amount)
+
     def spent(self) -> float:
         """US dollars charged to this folder by all its runs."""
-        return float(self._connection.execute("SELECT total(charge) FROM calls").fetchone()[0])
+        query = "SELECT (SELECT total(charge) FROM calls) + (SELECT total(amount) FROM charges)"
+        return float(self._connection.execute(query).fetchone()[0])
 
     def batches(self, model: str) -> list[tuple[str, dict[bytes, float]]]:
         """Batches submitted and not yet collected: their calls' keys, each with the most that it can cost."""
