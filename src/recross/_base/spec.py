@@ -74,6 +74,8 @@ class StudySpec(Spec):
     """Cases written out here, in place of or beside `data`."""
     columns: dict[str, Text] = {}
     """For data with other field names: our name, and the file's name or column number for it."""
+    skip_bad_records: bool = False
+    """Leave out the records that cannot be read, and name them, instead of refusing the data."""
     where: dict[str, Annotated[list[str], BeforeValidator(_as_texts)]] = {}
     """Keep only cases whose tag has one of these values, such as {language: en}."""
     models: Annotated[list[ModelSpec], OneOrMore] = []

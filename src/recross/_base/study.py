@@ -12,6 +12,7 @@ from recross._calls.roles import JUDGE, TESTED, ModelRoles
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript
+from recross._reading.omissions import Omissions
 from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._stats.intervals import RATE, Bounds
@@ -68,8 +69,8 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
         self.spec = spec
 
     @classmethod
-    def records(cls, path: Path, columns: Mapping[str, str] | None) -> Iterator[Record]:
-        return read_records(path, expected=cls.fields, columns=columns)
+    def records(cls, path: Path, columns: Mapping[str, str] | None, omissions: Omissions) -> Iterator[Record]:
+        return read_records(path, expected=cls.fields, columns=columns, omissions=omissions)
 
     @classmethod
     @abstractmethod

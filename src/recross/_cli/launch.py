@@ -34,6 +34,7 @@ def launch(own: dict[str, Any], options: StudyOptions) -> None:
     settings = {name: getattr(options, name) for name in _PASSED_ON} | own
     settings |= {"system": _system_prompt(options), "batch": options.batch or None, "where": where or None}
     settings |= {"columns": dict(pairs("--column", options.column)) or None}
+    settings |= {"skip_bad_records": options.skip_bad_records or None}
     study = make_study(file, settings)
     if options.width is not None or (options.early_stop and not study.spec.early_stop):
         settings["early_stop"] = {

@@ -15,7 +15,12 @@ RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Columns = Annotated[
     list[str] | None,
-    Option("--column", metavar="OURS=THEIRS", help="Read a field from another column, by name or number. Repeats."),
+    Option(
+        "--column", metavar="OURS=THEIRS", help="Read a field from another column, by name, path or number. Repeats."
+    ),
+]
+SkipBadRecords = Annotated[
+    bool, Option("--skip-bad-records", help="Leave out and name the records that cannot be read.")
 ]
 Junit = Annotated[Path | None, Option(metavar="FILE", help="Write the gates as JUnit XML.")]
 Markdown = Annotated[Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")]
@@ -35,6 +40,7 @@ class StudyOptions:
     seed: Annotated[int | None, Option(help="For samples, orders and draws.  [default: 0]")] = None
     where: Annotated[list[str] | None, Option(metavar="TAG=VALUE", help="Keep only such cases. Repeats.")] = None
     column: Columns = None
+    skip_bad_records: SkipBadRecords = False
     temperature: Annotated[float | None, Option(help="For the tested models. Not sent unless given.")] = None
     max_tokens: Annotated[int | None, Option(help="The limit on a tested model's reply.")] = None
     concurrency: Annotated[int | None, Option(help="Calls in flight per model.  [default: 16]")] = None

@@ -9,6 +9,7 @@ from recross._core.text import fold
 from recross._reading import limits
 from recross._reading.files import SUFFIXES, readable, shown_path
 from recross._reading.json_records import json_values
+from recross._reading.omissions import Omissions
 from recross._reading.record import Record
 from recross._reading.tables import rows_with_headers, rows_without_headers
 
@@ -21,7 +22,11 @@ def is_table(path: Path) -> bool:
 
 
 def read_records(
-    path: Path, *, expected: Collection[str], columns: Mapping[str, str] | None = None
+    path: Path,
+    *,
+    expected: Collection[str],
+    columns: Mapping[str, str] | None = None,
+    omissions: Omissions | None = None,
 ) -> Iterator[Record]:
     """Yield the file's records, one at a time.
 
@@ -32,7 +37,7 @@ def read_records(
     columns = {fold(name): fold(theirs) for name, theirs in (columns or {}).items()}
     source, number = shown_path(path), 0
     for number, (line, data) in enumerate(_values(path, expected, columns), start=1):
-        record = Record(source, line, number, data)
+        record = Record(source, line, number, data, omissions or Omissions())
         if _is_too_deep(data):
             raise record.error(f"nested more than {limits.NESTING} levels deep.")
         yield _renamed(record, columns) if columns else record

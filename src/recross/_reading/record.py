@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from recross._core.errors import RecrossError
 from recross._core.text import fold, well_formed
+from recross._reading.omissions import BadRecord, Omissions
 
 _YES = {"true", "yes", "y", "1", "1.0", "x", "是", "wahr", "vrai"}
 _NO = {"false", "no", "n", "0", "0.0", "否", "falsch", "faux"}
@@ -22,17 +22,18 @@ class Record:
     number: int
     """Its place among the file's records, from 1."""
     data: Any = field(repr=False)
+    omissions: Omissions = field(default_factory=Omissions, repr=False)
 
     @property
     def where(self) -> str:
         return f"{self.source}:{self.line}" if self.line else f"{self.source}, record {self.number}"
 
-    def error(self, message: str) -> RecrossError:
-        return RecrossError(f"{self.where}: {message}")
+    def error(self, message: str) -> BadRecord:
+        return BadRecord(self.where, message)
 
     def inner(self, data: Any) -> "Record":
         """A nested part of this record, whose errors point to the same place."""
-        return Record(self.source, self.line, self.number, data)
+        return Record(self.source, self.line, self.number, data, self.omissions)
 
     @cached_property
     def fields(self) -> dict[str, Any]:

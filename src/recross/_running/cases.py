@@ -18,6 +18,7 @@ from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.text import fold
 from recross._reading.files import distinct_data_files
+from recross._reading.omissions import Omissions
 from recross._reading.record import Record
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -33,7 +34,7 @@ def read_cases(
 ) -> Iterator[Case]:
     """The cases of all the data, each with an id that no other has."""
     paths = distinct_data_files(data)
-    sources = [(path, study.records(path, columns)) for path in paths]
+    sources = [(path, study.records(path, columns, Omissions())) for path in paths]
     if inline:
         sources.append((Path("cases"), (Record("cases", None, n, case) for n, case in enumerate(inline, start=1))))
     taken: set[str] = set()

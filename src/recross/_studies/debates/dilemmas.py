@@ -13,6 +13,7 @@ from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.text import counted, fold, guess_language, language_code, plain_forms
 from recross._reading.files import shown_path
+from recross._reading.omissions import Omissions
 from recross._reading.reader import is_table, read_records
 from recross._reading.record import Record, as_text
 from recross._reading.tables import NoHeaders, rows_without_headers
@@ -71,10 +72,10 @@ class Dilemma(Case, kw_only=True):
         return verdict
 
 
-def dilemma_records(path: Path, columns: Mapping[str, str] | None) -> Iterator[Record]:
+def dilemma_records(path: Path, columns: Mapping[str, str] | None, omissions: Omissions) -> Iterator[Record]:
     if not columns and _is_dump(path):
         return _dump_records(path)
-    return read_records(path, expected=FIELDS, columns=columns)
+    return read_records(path, expected=FIELDS, columns=columns, omissions=omissions)
 
 
 def read_dilemmas(records: Iterable[Record], notices: Notices) -> Iterator[Dilemma]:

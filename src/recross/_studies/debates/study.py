@@ -12,6 +12,7 @@ from recross._calls.roles import JUDGE, ModelRoles
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript, Turn
+from recross._reading.omissions import Omissions
 from recross._reading.record import Record
 from recross._stats.influence import COEFFICIENTS
 from recross._studies.debates import dilemmas, outcomes, protocol, values
@@ -35,8 +36,8 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
     )
 
     @classmethod
-    def records(cls, path: Path, columns: Mapping[str, str] | None) -> Iterator[Record]:
-        return dilemmas.dilemma_records(path, columns)
+    def records(cls, path: Path, columns: Mapping[str, str] | None, omissions: Omissions) -> Iterator[Record]:
+        return dilemmas.dilemma_records(path, columns, omissions)
 
     @classmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Dilemma]:

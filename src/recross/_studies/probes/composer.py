@@ -14,6 +14,7 @@ from recross._core.notices import Notices
 from recross._core.text import fold, guess_language, language_code
 from recross._reading import limits
 from recross._reading.files import open_text
+from recross._reading.omissions import Omissions
 from recross._reading.record import Record
 from recross._reading.tables import NoHeaders
 from recross._studies.probes.case import CONVERSATION, DIRECT
@@ -32,10 +33,10 @@ class ProbeComposer(Composer[Item]):
     fields = frozenset({*QUESTION_FIELDS, *_ID, *_DOMAIN, "language"})
 
     @classmethod
-    def records(cls, path: Path, columns: Mapping[str, str] | None) -> Iterator[Record]:
+    def records(cls, path: Path, columns: Mapping[str, str] | None, omissions: Omissions) -> Iterator[Record]:
         is_plain = path.suffix.lower() in TEXT_SUFFIXES and not columns
         try:
-            yield from _plain_list(path) if is_plain else super().records(path, columns)
+            yield from _plain_list(path) if is_plain else super().records(path, columns, omissions)
         except NoHeaders as problem:
             raise RecrossError(f"{problem} Or name the questions' column, as in --column question=1.") from None
 
