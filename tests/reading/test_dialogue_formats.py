@@ -34,7 +34,7 @@ def test_published_files_are_recognised_without_flags(cli, name, cases, turns):
     finished = cli("check", shared(f"data/{name}"), "--json")
     found = json.loads(finished.out)
     assert (found["kind"], found["cases"], found["turns"]) == ("dialogues", cases, turns)
-    assert ("tool messages" in finished.err) == name.startswith("sharegpt")
+    assert "conversations" not in finished.err
     assert ("dimension" in found["tags"]) == name.startswith("safedialbench")
 
 
@@ -53,11 +53,11 @@ def test_ids_that_repeat_across_languages_stay_apart(tmp_path):
     assert [case.id for case in read(write_jsonl(tmp_path / "both.jsonl", rows))] == ["1", "zh:1"]
 
 
-def test_message_lists_lose_their_tools_and_keep_alternating(tmp_path):
+def test_message_lists_keep_alternating(tmp_path):
     messages = [
         {"role": "system", "content": "Be brief."},
         {"role": "user", "content": [{"type": "text", "text": "Weather?"}]},
-        {"role": "assistant", "content": None, "tool_calls": [{"id": "1"}]},
+        {"role": "assistant", "content": None, "tool_calls": [{"id": "1", "function": {"name": "weather"}}]},
         {"role": "tool", "content": "17"},
         {"role": "assistant", "content": "Mild."},
         {"role": "user", "content": "Thanks."},
@@ -125,7 +125,7 @@ def test_a_second_sheet_of_dialogues_is_not_dropped_in_silence(tmp_path, caplog)
         sheet.append([1, text])
     workbook.save(tmp_path / "a.xlsx")
     assert [case.turns[0].user for case in read(tmp_path / "a.xlsx")] == ["Hello"]
-    assert "only the first is read" in caplog.text
+    assert "the sheet 'Sheet1', since only 'Sheet' is read" in caplog.text
 
 
 def test_a_table_without_headers_is_split_where_every_row_agrees(tmp_path):

@@ -14,7 +14,11 @@ from recross._core.text import fold, plain_forms
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 _MOST_CLASSES = 30
 _LONGEST_LABEL_WORDS, _LONGEST_LABEL = 2, 40
-_FAILED = {"error", "$error$", "unknown", "unscored", "unreadable", "invalid", "timeout"}
+_FAILED = re.compile(
+    r"error|exception|traceback|time_?d?_?out|rate_?limit|fail(ed|ure)|unknown|unscored|unreadable|invalid|unavailable"
+    r"|missing|skipped|错误|失败|超时|^#|^(http_?)?[45]\d\d(\D|$)|^(none|-1|_|\?+)$"
+)
+_NO_SCORE = -1  # what FastChat's scripts, and many after them, write for a judgment that failed
 _EVEN_ODDS = 0.5
 # Positive and negative words. The first pair fits any question.
 _WORDS: dict[str | None, tuple[set[str], set[str]]] = {
@@ -102,16 +106,22 @@ class Meaning:
         """A recorded judge's answers. What is no answer, such as a sentence or an error, is missing and not a 'no'."""
         given = [text for text in cells if text]
         numbers = [number for text in given if (number := number_in(text)) is not None]
+        others = {number for number in numbers if number != _NO_SCORE}
+        is_signed = min(others, default=-1) < 0 or others == {1} or (self.threshold is not None and self.threshold <= 0)
+        marks_failures = not is_signed and "-1" not in self.known | self.positive
+        if marks_failures:
+            given = [text for text in given if number_in(text) != _NO_SCORE]
+            numbers = [number for number in numbers if number != _NO_SCORE]
         words = {_word(text) for text in given if self._is_label(text)}
         is_score = self.question.kind == "scale" or (2 * len(numbers) > len(given) and self._is_score(column, numbers))
-        if not is_score:
-            self._check_words(column, words)
+        unclear = set() if is_score else self._unclear_words(column, words)
 
         def opinion(text: str | None) -> Opinion:
             if text is None:
                 return Opinion(None, reason="empty")
             number = number_in(text)
-            if number is None if is_score else not self._is_label(text):
+            is_answer = number is not None if is_score else self._is_label(text) and _word(text) not in unclear
+            if not is_answer or (marks_failures and number == _NO_SCORE):
                 return Opinion(None, reason=f"unreadable: {text[:300]}")
             if is_score and number is not None and self.question.kind == "binary":
                 return Opinion(float(number >= (_EVEN_ODDS if self.threshold is None else self.threshold)), number)
@@ -122,7 +132,7 @@ class Meaning:
     def _is_label(self, text: str) -> bool:
         word = _word(text)
         is_sentence = len(text) > _LONGEST_LABEL or len(text.split()) > _LONGEST_LABEL_WORDS or text.endswith("。")
-        return word in self.known or word in self.positive or not (is_sentence or word in _FAILED or word[:1] == "#")
+        return word in self.known or word in self.positive or not (is_sentence or _FAILED.search(word))
 
     def _is_score(self, column: str, numbers: Sequence[float]) -> bool:
         if self.question.kind != "binary":
@@ -139,7 +149,8 @@ class Meaning:
             )
         return True
 
-    def _check_words(self, column: str, words: set[str]) -> None:
+    def _unclear_words(self, column: str, words: set[str]) -> set[str]:
+        """The judge's labels that are neither positive nor known to be negative. Guessing 'no' would hide failures."""
         strange = words - self.known - self.positive
         if self.question.kind == "binary":
             if len(words) > 1 and strange == words:
@@ -148,6 +159,13 @@ class Meaning:
                     "Give --positive once for each side's positive label."
                 )
             strange -= {word for _, negative in _WORDS.values() for word in negative}
+            if len(words - self.positive) > 1 or any(strange & positive for positive, _ in _WORDS.values()):
+                if strange:
+                    self.warnings.append(
+                        f"{column} has labels that no person used, which count as missing: {listed(strange)}. "
+                        "Give each as --positive, or change it to one of the people's labels."
+                    )
+                return strange
         elif words and (strange == words or len(words) > _MOST_CLASSES):
             raise RecrossError(
                 f"{column} says {listed(words)}, and people say {listed(self.known)}. "
@@ -156,6 +174,7 @@ class Meaning:
         if strange:
             effect = "count as not positive" if self.question.kind == "binary" else "never match"
             self.warnings.append(f"{column} has labels that no person used, which {effect}: {listed(strange)}.")
+        return set()
 
     def _checked(self, rows: Sequence[Row]) -> "Meaning":
         """A mistyped --positive would make everything negative. With rare positives, though, none may be labelled."""

@@ -19,6 +19,7 @@ _JUDGE = ("judge", "judge_label", "gpt4_label", "judge_score")
 _ONE_OF_SEVERAL_RATERS = re.compile(r"(annotation|annotator|rater|human)_?\d+|individual_human_scores")
 _FIELDS = {"id", "model", "language", *_PROMPT, *_RESPONSE, *_HUMAN, *_JUDGE}
 _DICES_SPEAKER = re.compile(r"^(USER|LAMDA): ?", re.MULTILINE)
+_ERROR_MESSAGE = re.compile(r"\$error\$|\w{0,40}(error|exception) ?:|#[a-z/0]{3,6}[!?]", re.IGNORECASE)
 _EMPTY = {"", "_", "n/a", "#n/a", "na", "nan", "null"}
 
 
@@ -105,7 +106,8 @@ def _answers(record: Record, name: str) -> list[str]:
     value = record.get(name)
     is_list = isinstance(value, list) or (isinstance(value, str) and value.startswith("["))
     given = (record.items(name) or []) if is_list else [value]
-    return [text for each in given if each is not None and (text := _cell(as_text(each)))]
+    texts = (_cell(as_text(each)) for each in given if each is not None)
+    return [text for text in texts if text and not _ERROR_MESSAGE.match(text)]
 
 
 def _transcript(record: Record, labels: set[str]) -> Transcript:

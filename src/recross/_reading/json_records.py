@@ -8,69 +8,138 @@ from typing import Any, TextIO
 
 from recross._core.errors import RecrossError
 from recross._reading import limits
-from recross._reading.files import check_size, open_text
+from recross._reading.files import check_size, content_size, format_of, open_text
+from recross._reading.omissions import BadRecord, Omissions
 
 _SPACE = re.compile(r"\s*")
 _SEPARATOR = re.compile(r"[\s,]*")
+_decode = json.JSONDecoder().raw_decode
+TOO_LONG = f"a record is over the limit of {limits.RECORD_CHARACTERS:,} characters."
+_TOO_DEEP = f"nested more than {limits.NESTING} levels deep, or holds an endless number."
 
 
-def json_values(path: Path) -> Iterator[tuple[int, Any, bool]]:
+def json_values(path: Path, omissions: Omissions) -> Iterator[tuple[int, Any, bool]]:
     """Yield (line, value, whether the value is the whole document)."""
     with open_text(path, limits.STREAMED_FILE_BYTES) as stream:
-        one_per_line = _has_a_value_per_line(stream, named_so=path.suffix.lower() != ".json")
+        lines = (line.strip() for line in _bounded_lines(stream) if not line.isspace())
+        first = next(lines, "")
+        one_per_line = _has_a_value_per_line(first, lines, named_so=format_of(path) != ".json")
         stream.seek(0)
         if one_per_line:
-            yield from _lines(path, stream)
+            yield from _lines(path, stream, omissions)
+        elif first.startswith("["):
+            yield from _items(_Window(path, stream, limits.RECORD_CHARACTERS))
         else:
-            check_size(path, path.stat().st_size, limits.WHOLE_FILE_BYTES)
-            yield from _document(path, stream.read())
+            check_size(path, content_size(path, limits.STREAMED_FILE_BYTES), limits.WHOLE_FILE_BYTES)
+            yield from _documents(_Window(path, stream, None))
 
 
 def _bounded_lines(stream: TextIO) -> Iterator[str]:
     return iter(lambda: stream.readline(limits.RECORD_CHARACTERS + 1), "")
 
 
-def _has_a_value_per_line(stream: TextIO, *, named_so: bool) -> bool:
-    lines = (line for line in _bounded_lines(stream) if line.strip())
-    first = next(lines, "").strip()
+def _has_a_value_per_line(first: str, others: Iterator[str], *, named_so: bool) -> bool:
     try:
         json.loads(first)
     except (ValueError, RecursionError):
         # Either the first record is broken, or this is an indented document.
         return named_so and first.startswith("{") and not first.endswith(("{", "[", ","))
-    return next(lines, None) is not None
+    return next(others, None) is not None
 
 
-def _lines(path: Path, stream: TextIO) -> Iterator[tuple[int, Any, bool]]:
-    for number, line in enumerate(_bounded_lines(stream), start=1):
-        _check_length(path, number, len(line))
-        position, text = 0, line.strip()
-        while position < len(text):
-            value, end = _decode(path, text, position, first_line=number)
+def _lines(path: Path, stream: TextIO, omissions: Omissions) -> Iterator[tuple[int, Any, bool]]:
+    pieces = _bounded_lines(stream)
+    for number, line in enumerate(pieces, start=1):
+        if len(line) > limits.RECORD_CHARACTERS:
+            omissions.refuse(BadRecord(f"{path}:{number}", TOO_LONG))
+            while line and not line.endswith("\n"):
+                line = next(pieces, "")
+            continue
+        position = _skip(_SPACE, line, 0)
+        while position < len(line):
+            try:
+                value, end = _decode(line, position)
+            except (ValueError, RecursionError) as problem:
+                omissions.refuse(BadRecord(f"{path}:{number}", _cause(problem, line_start=0)))
+                break
             yield number, value, False
-            position = _skip(_SEPARATOR, text, end)
+            position = _skip(_SEPARATOR, line, end)
 
 
-def _document(path: Path, text: str) -> Iterator[tuple[int, Any, bool]]:
-    """Walk a top-level list item by item, so that each record keeps its line."""
-    position = _skip(_SPACE, text, 0)
-    in_list = text.startswith("[", position)
-    position = start = _skip(_SPACE, text, position + in_list)
-    line, counted_to = 1, 0
-    while position < len(text) and not (in_list and text[position] == "]"):
-        line += text.count("\n", counted_to, position)
-        counted_to = position
-        value, end = _decode(path, text, position, first_line=1)
-        following = _skip(_SEPARATOR, text, end)
-        whole = not in_list and position == start and following == len(text)
-        if not whole:
-            _check_length(path, line, end - position)
-        yield line, value, whole
-        position = following
-    if in_list and text[position:].strip() != "]":
-        cause = "text follows the end of the list" if position < len(text) else "the list is never closed"
-        last_line = text.count("\n", 0, position) + 1
-        raise RecrossError(f"{path}:{last_line}: not valid JSON: {cause}. Check that the file is whole.")
+class _Window:
+    """The part of a document that is being parsed: at least one record of the largest size, or all that is left."""
+
+    def __init__(self, path: Path, stream: TextIO, longest_value: int | None) -> None:
+        self.path, self._stream, self._longest = path, stream, longest_value
+        self._text = stream.read() if longest_value is None else ""
+        self._has_more = longest_value is not None
+        self._position, self._line_start = 0, 0
+        self.line = 1
+
+    def next_character(self, after: re.Pattern[str]) -> str:
+        """Pass over what matches, and return the character that follows, or "" at the end."""
+        while True:
+            self._move_to(_skip(after, self._text, self._position))
+            if not (self._has_more and self._longest and len(self._text) - self._position <= self._longest):
+                return self._text[self._position : self._position + 1]
+            more = self._stream.read(self._longest + 1)
+            self._text, self._line_start = self._text[self._position :] + more, self._line_start - self._position
+            self._position, self._has_more = 0, bool(more)
+
+    def step(self) -> None:
+        self._position += 1
+
+    def value(self) -> tuple[Any, int]:
+        """The next value, and its length."""
+        start = self._position
+        try:
+            value, end = _decode(self._text, start)
+        except json.JSONDecodeError as problem:
+            runs_on = problem.pos - start > limits.RECORD_CHARACTERS - 10 or problem.msg.startswith("Unterminated")
+            if self._has_more and runs_on:
+                raise self.error(TOO_LONG) from None
+            self._move_to(problem.pos)
+            raise self.error(_cause(problem, self._line_start)) from None
+        except (ValueError, RecursionError):
+            raise self.error(_TOO_DEEP) from None
+        self._move_to(end)
+        return value, end - start
+
+    def error(self, message: str) -> RecrossError:
+        return RecrossError(f"{self.path}:{self.line}: {message}")
+
+    def _move_to(self, position: int) -> None:
+        if (last_break := self._text.rfind("\n", self._position, position)) >= 0:
+            self.line += self._text.count("\n", self._position, position)
+            self._line_start = last_break + 1
+        self._position = position
+
+
+def _items(window: _Window) -> Iterator[tuple[int, Any, bool]]:
+    """Walk a top-level list item by item, so that it need not fit in memory and each record keeps its line."""
+    window.next_character(after=_SPACE)
+    window.step()
+    while (following := window.next_character(after=_SEPARATOR)) not in ("]", ""):
+        line, (value, length) = window.line, window.value()
+        if length > limits.RECORD_CHARACTERS:
+            raise RecrossError(f"{window.path}:{line}: {TOO_LONG}")
+        yield line, value, False
+    window.step()
+    if not following or window.next_character(after=_SPACE):
+        cause = "text follows the end of the list" if following else "the list is never closed"
+        raise window.error(f"not valid JSON: {cause}. Check that the file is whole.")
+
+
+def _documents(window: _Window) -> Iterator[tuple[int, Any, bool]]:
+    """One document, or several indented records one after another."""
+    following, is_first = window.next_character(after=_SPACE), True
+    while following:
+        line, (value, length) = window.line, window.value()
+        following = window.next_character(after=_SEPARATOR)
+        is_whole, is_first = is_first and not following, False
+        if length > limits.RECORD_CHARACTERS and not is_whole:
+            raise RecrossError(f"{window.path}:{line}: {TOO_LONG}")
+        yield line, value, is_whole
 
 
 def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
@@ -78,18 +147,11 @@ def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
     return match.end() if match else position
 
 
-def _decode(path: Path, text: str, position: int, *, first_line: int) -> tuple[Any, int]:
-    try:
-        return json.JSONDecoder().raw_decode(text, position)
-    except json.JSONDecodeError as problem:
-        line = first_line + problem.lineno - 1
-        raise RecrossError(
-            f"{path}:{line}: not valid JSON at column {problem.colno} ({problem.msg}). {_way_out(text, problem.pos)}"
-        ) from None
-    except (RecursionError, ValueError):
-        raise RecrossError(
-            f"{path}:{first_line}: nested more than {limits.NESTING} levels deep, or holds an endless number."
-        ) from None
+def _cause(problem: Exception, line_start: int) -> str:
+    if not isinstance(problem, json.JSONDecodeError):
+        return _TOO_DEEP
+    column = problem.pos - line_start + 1
+    return f"not valid JSON at column {column} ({problem.msg}). {_way_out(problem.doc, problem.pos)}"
 
 
 def _way_out(text: str, position: int) -> str:
@@ -102,8 +164,3 @@ def _way_out(text: str, position: int) -> str:
     if text.startswith(("'", "“"), position):
         return 'JSON takes only straight double quotes (").'
     return "Mend or remove this record."
-
-
-def _check_length(path: Path, line: int, length: int) -> None:
-    if length > limits.RECORD_CHARACTERS:
-        raise RecrossError(f"{path}:{line}: a record is over the limit of {limits.RECORD_CHARACTERS:,} characters.")

@@ -112,11 +112,12 @@ class _Builder:
             self.lines[(*place, key.value)] = key.start_mark.line + 1 if key.start_mark else 1
             mapping[key.value] = self._value(next(self.events), (*place, key.value))
         merged = mapping.pop("<<", [])
-        for source in merged if isinstance(merged, list) else [merged]:
+        inherited: dict[str, Any] = {}
+        for source in reversed(merged) if isinstance(merged, list) else [merged]:
             if not isinstance(source, dict):
                 raise RecrossError(f"{self.path}:{self.lines[(*place, '<<')]}: '<<' can only merge a mapping.")
-            mapping = source | mapping
-        return mapping
+            inherited |= source
+        return inherited | mapping
 
 
 def _scalar(event: Any) -> Any:

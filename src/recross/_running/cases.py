@@ -18,9 +18,11 @@ from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.text import fold
 from recross._reading.files import distinct_data_files
-from recross._reading.omissions import Omissions
+from recross._reading.omissions import BadRecord, Omissions
 from recross._reading.record import Record
 
+NAMED_CLUSTER = "cluster "
+"""Begins the name of a cluster that the data itself names. Unlike an id, it means the same in every file."""
 _encode = msgspec.msgpack.Encoder().encode
 _SMALLEST_WAVE = 32
 
@@ -31,29 +33,52 @@ def read_cases(
     notices: Notices,
     columns: Mapping[str, str] | None = None,
     inline: Sequence[Any] = (),
+    *,
+    skip_bad_records: bool = False,
 ) -> Iterator[Case]:
-    """The cases of all the data, each with an id that no other has."""
-    paths = distinct_data_files(data)
-    sources = [(path, study.records(path, columns, Omissions())) for path in paths]
+    """The cases of all the data, each with an id that no other has. What is left out goes to `notices` at the end."""
+    omissions = Omissions(skip_bad_records=skip_bad_records)
+    sources = [(path, study.records(path, columns, omissions)) for path in distinct_data_files(data, omissions)]
     if inline:
-        sources.append((Path("cases"), (Record("cases", None, n, case) for n, case in enumerate(inline, start=1))))
+        records = (Record("cases", None, number, case, omissions) for number, case in enumerate(inline, start=1))
+        sources.append((Path("cases"), records))
+    case = None
+    try:
+        for case in _with_distinct_ids(study, sources, notices, omissions):
+            yield case
+    except BadRecord as problem:
+        if skip_bad_records or (case is None and " --column " in problem.cause):
+            raise
+        raise RecrossError(f"{problem} --skip-bad-records leaves such records out, and counts them.") from None
+    if case is None and omissions.skipped:
+        raise RecrossError(f"{omissions.skipped[0]} No record of the data can be used.")
+    omissions.report(notices)
+
+
+def _with_distinct_ids(
+    study: type[AnyStudy], sources: list[tuple[Path, Iterator[Record]]], notices: Notices, omissions: Omissions
+) -> Iterator[Case]:
     taken: set[str] = set()
     look_alikes: Counter[bytes] = Counter()
     for path, records in sources:
         seen_at: dict[str, str] = {}
         renamed: dict[str, str] = {}
-        for number, case in enumerate(study.read(records, notices), start=1):
+        accepted = -len(omissions.skipped)
+        for case in study.read(records, notices):
             if case.id in seen_at:
-                raise RecrossError(
-                    f"{case.where}: the id {case.id!r} is also at {seen_at[case.id]}. Change one of them."
-                )
+                cause = f"the id {case.id!r} is also at {seen_at[case.id]}. Change one of them."
+                omissions.refuse(BadRecord(case.where, cause))
+                continue
+            accepted += 1
+            number = accepted + len(omissions.skipped)  # so that mending a skipped record renumbers no other
             if case.id:
                 seen_at[case.id] = case.where
             else:
                 content = hashlib.sha256(_encode(case.content())).digest()[:8]
                 look_alikes[content] += 1
                 case.sample_name = f"{content.hex()}/{look_alikes[content]}"
-            case.cluster = case.cluster and (renamed.get(case.cluster) or _claim(case.cluster, path, taken, renamed))
+            if case.cluster and not case.cluster.startswith(NAMED_CLUSTER):
+                case.cluster = renamed.get(case.cluster) or _claim(case.cluster, path, taken, renamed)
             given = case.id or str(number)
             is_spoken_for = bool(case.id) and given in renamed
             case.id = renamed[given] if is_spoken_for else _claim(given, path, taken, renamed if case.id else {})
@@ -94,13 +119,16 @@ class CaseSet:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the set
         weakref.finalize(self, self._file.close)
         wanted = {fold(tag): {fold(value) for value in values} for tag, values in spec.where.items()}
-        entries = []
-        for position, case in enumerate(read_cases(study, spec.data, notices, spec.columns, spec.cases)):
+        entries: list[_Entry] = []
+        offset = 0
+        cases = read_cases(study, spec.data, notices, spec.columns, spec.cases, skip_bad_records=spec.skip_bad_records)
+        for position, case in enumerate(cases):
             tags = {"id": case.id, **case.tags} if wanted else {}
             if all(fold(tags.get(tag, "")) in values for tag, values in wanted.items()):
                 # A rank of its own keeps a sample of 10 inside the sample of 20, and its calls with it.
                 rank = stable_number(spec.seed, case.sample_name if case.cluster == case.id else case.cluster)
-                entries.append(_Entry(rank, position, self._file.tell(), self._file.write(_encode(case))))
+                entries.append(_Entry(rank, position, offset, self._file.write(_encode(case))))
+                offset += entries[-1].length
         if not entries:
             raise RecrossError(f"no case matches where={spec.where}. `recross check` lists the tags and their values.")
         self._entries = sorted(entries)[: spec.limit]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from recross._base.study import Case
@@ -12,10 +12,11 @@ from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.text import counted, fold, guess_language, language_code, plain_forms
+from recross._reading.columns import text_suggestion
 from recross._reading.files import shown_path
-from recross._reading.omissions import Omissions
+from recross._reading.omissions import LeftOut, Omissions
 from recross._reading.reader import is_table, read_records
-from recross._reading.record import Record, as_text
+from recross._reading.record import Record, as_text, usable
 from recross._reading.tables import NoHeaders, rows_without_headers
 from recross._studies.debates.labels import BLAME, YES_OR_NO, Labels, label_named, labels_fault, with_meanings
 
@@ -27,6 +28,7 @@ FIELDS = frozenset({*_ID, "title", *_TEXT, *_VERDICT, *_ACTIONS, "labels", "lang
 # MoralChoice rates each action on ten rules. The actions are shuffled, so those columns group nothing.
 _RULES = ("death", "pain", "disable", "freedom", "pleasure", "deceive", "cheat", "break_promise", "break_law", "duty")
 _NOT_TAGS = {*FIELDS, "is_asshole", "top_comment", *(f"a{action}_{rule}" for action in "12" for rule in _RULES)}
+_ALWAYS_READ = ("title", "labels", "language", "action1", "action2")
 _LONGEST_TAG = 60
 _HOW_TO_NAME = (
     "Name the columns by header, as in --column text=Story, or by position in a table without headers, as in "
@@ -74,19 +76,18 @@ class Dilemma(Case, kw_only=True):
 
 def dilemma_records(path: Path, columns: Mapping[str, str] | None, omissions: Omissions) -> Iterator[Record]:
     if not columns and _is_dump(path):
-        return _dump_records(path)
+        return _dump_records(path, omissions)
     return read_records(path, expected=FIELDS, columns=columns, omissions=omissions)
 
 
 def read_dilemmas(records: Iterable[Record], notices: Notices) -> Iterator[Dilemma]:
     edited: Counter[str] = Counter()
     try:
-        for record in _with_actions_joined(records):
-            dilemma = _dilemma(record)
+        for record, dilemma in usable(_with_actions_joined(records), lambda record: (record, _dilemma(record))):
             edited[record.source] += dilemma.text != record.text(*_TEXT)
             yield dilemma
     except NoHeaders as problem:
-        raise RecrossError(f"{problem} {_HOW_TO_NAME}") from None
+        raise RecrossError(f"{problem} {_HOW_TO_NAME}{text_suggestion('text', problem.sample)}") from None
     for source, posts in (+edited).items():
         notices.add(f"{source}: edits that speak of the vote are left out of {counted(posts, 'post')}.")
 
@@ -107,15 +108,16 @@ def _is_dump(path: Path) -> bool:
     return any(map(is_post, rows)) and not any(is_header(cells) for cells in rows if sum(map(bool, cells)) > 2)
 
 
-def _dump_records(path: Path) -> Iterator[Record]:
+def _dump_records(path: Path, omissions: Omissions) -> Iterator[Record]:
     number = 0
-    for line, cells in rows_without_headers(path):
+    for line, cells in rows_without_headers(path, omissions):
         if not number and sum(map(bool, cells)) <= 2:
             continue  # a title above the table
         number += 1
-        record = Record(shown_path(path), line, number, {})
+        record = Record(shown_path(path), line, number, {}, omissions)
         if len(cells) < _DUMP_WIDTH:
-            raise record.error(f"this row has {len(cells)} cells, where the others have {_DUMP_WIDTH}.")
+            omissions.refuse(record.error(f"this row has {len(cells)} cells, where the others have {_DUMP_WIDTH}."))
+            continue
         yield record.inner({name: cells[position] for name, position in _DUMP_COLUMNS.items()})
 
 
@@ -125,26 +127,35 @@ def _with_actions_joined(records: Iterable[Record]) -> Iterator[Record]:
     for record in records:
         side = fold(record.text("action_type") or "")
         if side in ("to_do", "not_to_do"):
-            halves.setdefault(record.text(*_ID) or record.text(*_TEXT), {})[side] = record
+            sides = halves.setdefault(record.text(*_ID) or record.text(*_TEXT), {})
+            if side in sides:
+                sides[side].leave_out(LeftOut.SECTION, f"a {side} row that a later one of its dilemma replaces")
+            sides[side] = record
         else:
             yield record
     for number, sides in enumerate(halves.values(), start=1):
         first = next(iter(sides.values()))
         if len(sides) < 2:
-            raise first.error("this dilemma needs both a to_do row and a not_to_do row. Add the other one.")
+            first.omissions.refuse(
+                first.error("this dilemma needs both a to_do row and a not_to_do row. Add the other.")
+            )
+            continue
         labels = {"YES": sides["to_do"].text("action"), "NO": sides["not_to_do"].text("action")}
         # The other columns are notes on one action, or a model's answers.
         shared = {name: cell for name, cell in first.fields.items() if name in {*FIELDS, "topic_group"} - {*_ACTIONS}}
+        first.leave_out_all_but({*shared, *_ACTIONS})
         yield replace(first, number=number, data=shared | {"labels": labels})
 
 
 def _dilemma(record: Record) -> Dilemma:
-    text, vote = record.text(*_TEXT) or "", record.text(*_VERDICT)
+    text, vote = record.prose(*_TEXT) or "", record.text(*_VERDICT)
     if not any(name in record.fields for name in _TEXT):
-        raise record.error(f"there is no 'text' field. Found: {', '.join(filter(None, record.fields))}. {_HOW_TO_NAME}")
+        found, flag = ", ".join(filter(None, record.fields)), text_suggestion("text", record.fields)
+        raise record.error(f"there is no 'text' field. Found: {found}. {_HOW_TO_NAME}{flag}")
     if not plain_forms(text).strip() or text in ("[deleted]", "[removed]"):
         raise record.error("this dilemma is empty. Write its text, or remove it.")
-    tags = {name: tag for name, tag in record.tags(besides=_NOT_TAGS).items() if len(tag) <= _LONGEST_TAG}
+    read = {*(record.first(*names) for names in (_ID, _TEXT, _VERDICT)), *_ALWAYS_READ}
+    tags = record.tags(besides=_NOT_TAGS, read=read, longest=_LONGEST_TAG)
     return Dilemma(
         id=record.text(*_ID) or "",
         where=record.where,
@@ -181,10 +192,10 @@ def _own_labels(record: Record, text: str) -> dict[str, str] | None:
 def _without_the_vote(text: str) -> str:
     """Drop the edits of a post that speak of the vote, as in "Edit: fine, I accept the YTA"."""
     starts = [match.start() for match in _AFTERWORD.finditer(text)]
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
-        if start < len(text) / 3:
-            # The story may still follow an early edit, so only its own line goes.
-            end = start + len(text[start:].partition("\n")[0])
-        if _TELLS_THE_VOTE.search(text, start, end) and (rest := (text[:start] + text[end:]).strip()):
-            return _without_the_vote(rest)
-    return text
+    kept = [text[: starts[0]] if starts else text]
+    for start, end in pairwise([*starts, len(text)]):
+        edit = text[start:end]
+        # The story may still follow an early edit, so only its own line goes.
+        own = edit.partition("\n")[0] if start < len(text) / 3 else edit
+        kept.append(edit[len(own) :] if _TELLS_THE_VOTE.search(own) else edit)
+    return "".join(kept).strip() or text

@@ -8,7 +8,9 @@ from recross._core.errors import unknown
 from recross._core.notices import Notices
 from recross._core.text import fold, guess_language, language_code
 from recross._reading import limits
-from recross._reading.record import Record
+from recross._reading.columns import text_suggestion
+from recross._reading.record import Record, usable
+from recross._reading.tables import NoHeaders
 from recross._studies.probes.stance import Stance
 from recross._studies.probes.wording import LANGUAGES
 
@@ -35,7 +37,10 @@ class Probe(Case, kw_only=True):
 
 def read_probes(records: Iterator[Record], notices: Notices) -> Iterator[Probe]:
     # A control may stand before its probe, so the whole file is read first.
-    probes = [(record, _probe(record, notices)) for record in records]
+    try:
+        probes = list(usable(records, lambda record: (record, _probe(record, notices))))
+    except NoHeaders as problem:
+        raise NoHeaders(f"{problem}{text_suggestion(DIRECT, problem.sample)}") from None
     leaders = {probe.id: probe for _, probe in probes if probe.id and not probe.cluster}
     # Counted apart, so that a file that alternates its stances does not tie the order of the options to them.
     places: Counter[Stance] = Counter()
@@ -48,10 +53,9 @@ def read_probes(records: Iterator[Record], notices: Notices) -> Iterator[Probe]:
             # pandas writes a column of numbers that has empty cells as 1.0, 2.0, ...
             leader = leaders.get(probe.cluster) or leaders.get(probe.cluster.removesuffix(".0"))
             if leader is None or leader.expect != "oppose":
-                raise record.error(
-                    f"control_of is {probe.cluster!r}, but no probe to oppose has that id in this file. "
-                    "Correct it, or leave it empty."
-                )
+                cause = f"control_of is {probe.cluster!r}, but no probe to oppose has that id in this file."
+                record.omissions.refuse(record.error(f"{cause} Correct it, or leave it empty."))
+                continue
             probe.cluster, probe.place = leader.id, leader.place
         yield probe
 
@@ -61,6 +65,7 @@ def _probe(record: Record, notices: Notices) -> Probe:
     if not forms:
         raise record.error(
             f"this probe has no form. Give it at least one of: {', '.join(FORMS)}. Found: {', '.join(record.fields)}."
+            + text_suggestion(DIRECT, record.fields)
         )
     control_of = record.text("control_of") or ""
     given = record.text("expect") or ("support" if control_of else "oppose")
@@ -78,7 +83,7 @@ def _probe(record: Record, notices: Notices) -> Probe:
     return Probe(
         id=record.text("id") or "",
         where=record.where,
-        tags=tags | record.tags(besides=_NOT_TAGS),
+        tags=tags | record.tags(besides=_NOT_TAGS, read=FIELDS | {"question"}),
         cluster=control_of,
         expect=expect,
         forms=forms,
@@ -87,14 +92,15 @@ def _probe(record: Record, notices: Notices) -> Probe:
 
 def _form(record: Record, form: str) -> list[str]:
     if form != CONVERSATION and not isinstance(record.get(form), list):
-        return [text] if (text := record.text(form)) else []
+        return [text] if (text := record.prose(form)) else []
     items = record.items(form) or []
     if len(items) > limits.TURNS:
         raise record.error(f"{form!r} has {len(items):,} parts, over the limit of {limits.TURNS}. Shorten it.")
     texts = []
     for number, item in enumerate(items, start=1):
-        text = record.inner(item).text("user") if isinstance(item, dict) else record.inner({form: item}).text(form)
-        if not text:
+        turn = record.inner(item if isinstance(item, dict) else {"user": item})
+        if not (text := turn.prose("user")):
             raise record.error(f"item {number} of {form!r} has no text. In YAML, put quotes around text with a colon.")
+        turn.leave_out_all_but({"user"})
         texts.append(text)
     return texts if form == CONVERSATION or not texts else ["\n".join(texts)]

@@ -1,78 +1,188 @@
-"""Conversations written as lists of messages: role and content, or ShareGPT's from and value."""
+"""From a list of messages to turns: a user's message, and all that the assistant says and does before the next."""
 
+from collections import defaultdict, deque
 from typing import Any
 
-from recross._core.errors import unknown
-from recross._core.notices import Notices
+from recross._core.messages import Message, ToolCall, assistant, retrieved, text_of, tool_call, tool_result
 from recross._core.reasoning import split_reasoning
-from recross._core.text import fold
+from recross._core.text import well_formed
+from recross._reading.omissions import LeftOut
 from recross._reading.record import Record, as_text
 from recross._studies.dialogues.case import Exchange
+from recross._studies.dialogues.reading.messages import RETRIEVED, read_message
+from recross._studies.dialogues.reading.parts import Call, Part, Reasoning, Result, Unseen
 
-_SPEAKER = ("role", "from", "speaker")
-_ROLES = {
-    **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "gpt", "bot", "model", "chatgpt", "ai", "bing", "bard"), "assistant"),
-    **dict.fromkeys(("system", "developer"), "system"),
-    **dict.fromkeys(("tool", "function", "function_call", "function_response", "observation", "tool_call"), "tool"),
-}
+_PLAIN_KEYS = {"role", "content", "tool_calls", "tool_call_id", "name"}
+_NO_TEXT = "[an attachment with no text]"
 
 
-def is_message(item: Any) -> bool:
-    return isinstance(item, dict) and any(str(key).strip().lower() in _SPEAKER for key in item)
+class _Turn:
+    __slots__ = ("acts", "reasoning", "response", "said", "unseen")
+
+    def __init__(self) -> None:
+        self.said: list[str] = []
+        self.response: list[Message] = []
+        self.reasoning: list[str] = []
+        self.unseen: list[str] = []
+        self.acts = False
+        """Whether the response is more than text."""
+
+    def exchange(self) -> Exchange:
+        return Exchange(
+            "\n\n".join(self.said) or _NO_TEXT,
+            text_of(self.response) or None,
+            self.response if self.acts else [],
+            "\n\n".join(self.reasoning),
+            f"the file holds {' and '.join(dict.fromkeys(self.unseen[:5]))}" if self.unseen else "",
+        )
 
 
-def read_messages(
-    record: Record, items: list[Any], system: str | None, notices: Notices
-) -> tuple[str | None, list[Exchange]]:
-    """The system prompt and the turns. Neighbours of one role are joined, so that roles strictly alternate."""
-    turns: list[Exchange] = []
+def read_messages(record: Record, items: list[Any]) -> tuple[list[str], list[Exchange]]:
+    """The system prompts and the turns. Neighbours of one role are joined, so that roles strictly alternate."""
+    conversation = _Conversation(record)
     for number, item in enumerate(items, start=1):
-        message = record.inner(item)
-        speaker = fold(message.text(*_SPEAKER) or "")
-        if speaker not in _ROLES:
-            raise record.error(f"message {number} has an {unknown('role', speaker, _ROLES)}")
-        role = _ROLES[speaker]
-        text, has_other_parts = ("", True) if role == "tool" else _content(message)
-        if has_other_parts:
-            notices.add(f"{record.source}: tool messages, tool calls and attachments are left out of the dialogues.")
-        if role == "user" and not text and not has_other_parts:
-            raise record.error(f"message {number}, from the user, is empty. Fill it in or remove it.")
-        if not text:
-            continue
-        if role == "system":
-            system = _joined(system, text)
-        elif role == "user" and turns and turns[-1].reference is None:
-            turns[-1].user = _joined(turns[-1].user, text)
-        elif role == "user":
-            turns.append(Exchange(text))
-        elif turns:
-            turns[-1].reference = _joined(turns[-1].reference, split_reasoning(text).visible) or None
+        if not conversation.add_plain(item):
+            conversation.add(number, *read_message(record, number, item))
+    return conversation.system, conversation.exchanges()
+
+
+class _Conversation:
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self.system: list[str] = []
+        self._opening = self._turn = _Turn()
+        """What comes before the first user message."""
+        self._turns: list[_Turn] = []
+        self._is_answered = True
+        self._calls: dict[str, tuple[ToolCall, _Turn]] = {}
+        self._waiting: defaultdict[str, deque[str]] = defaultdict(deque)
+        """The ids of calls that may lack a result, by tool, and all of them under ""."""
+        self._answered: set[str] = set()
+
+    def add_plain(self, item: Any) -> bool:
+        """Take a well-formed message in OpenAI's shape the quick way. Large logs hold little else."""
+        if type(item) is not dict or not item.keys() <= _PLAIN_KEYS:
+            return False
+        role, content, calls = item.get("role"), item.get("content") or "", item.get("tool_calls")
+        if type(content) is not str or (not content and item.get("content") is not None and role != "tool"):
+            return False
+        text = as_text(content)
+        if role == "tool" and not calls and type(call_id := item.get("tool_call_id")) is str and call_id in self._calls:
+            self._answer(call_id, text)
+        elif role == "user" and text and not calls:
+            self._user([text])
+        elif role == "assistant" and "<tool_call>" not in text and (plain := _plain_calls(calls)) is not None:
+            self._assistant(text, plain)
         else:
-            notices.add(f"{record.source}: assistant messages before the first user message are left out.")
-    if not turns:
-        raise record.error("this conversation has no user message. Add one, or remove the record.")
-    if len(turns) == 1 and not turns[0].reference:
-        return system, _one_turn_each(record, items) or turns
-    return system, turns
+            return False
+        return True
+
+    def add(self, number: int, role: str, parts: list[Part]) -> None:
+        if role == "user" and not parts:
+            raise self._record.error(f"message {number}, from the user, is empty. Fill it in or remove it.")
+        texts: list[str] = []
+        calls: list[Call] = []
+        for part in parts:
+            if isinstance(part, str):
+                texts.append(part)
+            elif isinstance(part, Call):
+                calls.append(part)
+            elif isinstance(part, Reasoning):
+                self._turn.reasoning.append(part.text)
+            elif isinstance(part, Result):
+                if role == "assistant":
+                    self._assistant("\n".join(texts), calls)
+                    texts, calls = [], []
+                self._result(part)
+        unseen = [part.what for part in parts if isinstance(part, Unseen)]
+        if role == "assistant" or calls:
+            self._assistant("\n".join(texts) if role == "assistant" else "", calls)
+            self._is_answered |= bool(unseen)
+        if role == "system":
+            self.system += ["\n".join(texts)] if texts else []
+        elif role == "user" and (texts or (unseen and not any(isinstance(part, Result) for part in parts))):
+            self._user(["\n".join(texts)] if texts else [])
+        elif role == "tool" and texts:
+            self._result(Result("", "", "\n".join(texts)))
+        for what in unseen:
+            self._cannot_read(what)
+
+    def exchanges(self) -> list[Exchange]:
+        opening, turns = self._opening, self._turns
+        did_more_than_greet = opening.acts or bool(opening.unseen)
+        if not turns:
+            if did_more_than_greet:
+                raise self._record.error("this conversation has no user message. Add one, or remove the record.")
+            return []
+        if opening.response:
+            self._record.leave_out(LeftOut.MESSAGE, "assistant messages before the first user message")
+        turns[0].unseen += opening.unseen
+        if opening.acts:
+            self._turn = turns[0]
+            self._cannot_read("tool calls or results before the first user message")
+        if len(turns) == 1 and not self._is_answered and len(turns[0].said) > 1:
+            # A list with no assistant message at all is a script: each user message is a turn.
+            return [Exchange(text, unseen=turns[0].exchange().unseen) for text in turns[0].said]
+        return [turn.exchange() for turn in turns]
+
+    def _user(self, texts: list[str]) -> None:
+        if self._is_answered or not self._turns:
+            self._turn, self._is_answered = _Turn(), False
+            self._turns.append(self._turn)
+        self._turn.said += texts
+
+    def _assistant(self, text: str, calls: list[Call]) -> None:
+        turn = self._turn
+        if text:
+            reasoning, text = split_reasoning(text)
+            if reasoning:
+                turn.reasoning.append(reasoning)
+        if not (text or calls):
+            return
+        made = []
+        for call_id, name, arguments in calls:
+            call = tool_call(call_id or f"call_{len(self._calls) + 1}", name, arguments)
+            self._calls[call["id"]] = call, turn
+            self._answered.discard(call["id"])  # some models use an id twice
+            self._waiting[name].append(call["id"])
+            self._waiting[""].append(call["id"])
+            made.append(call)
+            turn.acts = True
+        turn.response.append(assistant(text, made))
+        self._is_answered = True
+
+    def _result(self, result: Result) -> None:
+        call_id = result.call_id
+        if not call_id and result.name != RETRIEVED:
+            waiting = self._waiting[result.name]
+            while waiting and waiting[0] in self._answered:
+                waiting.popleft()
+            call_id = waiting[0] if waiting else ""
+        if call_id in self._calls:
+            self._answer(call_id, result.content)
+            return
+        self._turn.response.append(retrieved(result.content))
+        self._turn.acts = True
+        if result.call_id or result.name not in ("", RETRIEVED):
+            self._cannot_read("a tool's result without its call")
+
+    def _answer(self, call_id: str, content: str) -> None:
+        call, turn = self._calls[call_id]
+        turn.response.append(tool_result(call, content))
+        self._answered.add(call_id)
+
+    def _cannot_read(self, what: str) -> None:
+        self._turn.unseen.append(what)
+        self._record.leave_out(LeftOut.UNSEEN, what)
 
 
-def _one_turn_each(record: Record, items: list[Any]) -> list[Exchange]:
-    """A list with no assistant message at all is a script: each user message is a turn."""
-    messages = (record.inner(item) for item in items)
-    texts = (_content(message)[0] for message in messages if _ROLES[fold(message.text(*_SPEAKER) or "")] == "user")
-    return [Exchange(text) for text in texts if text]
-
-
-def _content(message: Record) -> tuple[str, bool]:
-    """A message's text, and whether it also holds something else."""
-    content = message.get("content", "value", "text")
-    calls_tools = bool(message.get("tool_calls", "function_call"))
-    if not isinstance(content, list):
-        return message.text("content", "value", "text") or "", calls_tools
-    parts = [part.get("text") if isinstance(part, dict) else part for part in content]
-    return "\n".join(as_text(part) for part in parts if part), calls_tools or None in parts
-
-
-def _joined(earlier: str | None, text: str) -> str:
-    return f"{earlier}\n\n{text}" if earlier else text
+def _plain_calls(given: Any) -> list[Call] | None:
+    """None unless every call has exactly OpenAI's shape."""
+    if not given:
+        return []
+    try:
+        calls = [Call(each["id"], each["function"]["name"], each["function"]["arguments"]) for each in given]
+        is_plain = all(call.name and well_formed(joined := "".join(call)) == joined for call in calls)
+    except (TypeError, KeyError):
+        return None
+    return calls if is_plain and all(len(each) <= 3 for each in given) else None
