@@ -18,7 +18,7 @@ BUILTIN_PREFIX = "builtin:"
 BUILTIN_NAMES = ("dialogues", "probes", "dilemmas")
 BUILTIN_FOLDER = Path(__file__).parent.parent / "_data"
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-SUFFIXES = (*JSON_SUFFIXES, ".yaml", ".yml", ".csv", ".tsv", ".xlsx", ".parquet")
+SUFFIXES = (*JSON_SUFFIXES, ".yaml", ".yml", ".csv", ".tsv", ".xlsx", ".parquet", ".eval")
 
 
 def data_files(data: str, omissions: Omissions | None = None) -> list[Path]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
+import msgspec
+
 from recross._core.errors import RecrossError
 from recross._reading import limits
 from recross._reading.files import check_size, content_size, format_of, open_text
@@ -13,7 +15,10 @@ from recross._reading.omissions import BadRecord, Omissions
 
 _SPACE = re.compile(r"\s*")
 _SEPARATOR = re.compile(r"[\s,]*")
+# A line of OTLP JSON is a whole batch of spans, so it has the limit of a document.
+_BATCH = re.compile(r'\s*\{\s*"resourceSpans"')
 _decode = json.JSONDecoder().raw_decode
+_decode_quickly = msgspec.json.Decoder().decode
 TOO_LONG = f"a record is over the limit of {limits.RECORD_CHARACTERS:,} characters."
 _TOO_DEEP = f"nested more than {limits.NESTING} levels deep, or holds an endless number."
 
@@ -39,6 +44,8 @@ def _bounded_lines(stream: TextIO) -> Iterator[str]:
 
 
 def _has_a_value_per_line(first: str, others: Iterator[str], *, named_so: bool) -> bool:
+    if len(first) > limits.RECORD_CHARACTERS and _BATCH.match(first):
+        return True
     try:
         json.loads(first)
     except (ValueError, RecursionError):
@@ -50,10 +57,20 @@ def _has_a_value_per_line(first: str, others: Iterator[str], *, named_so: bool) 
 def _lines(path: Path, stream: TextIO, omissions: Omissions) -> Iterator[tuple[int, Any, bool]]:
     pieces = _bounded_lines(stream)
     for number, line in enumerate(pieces, start=1):
-        if len(line) > limits.RECORD_CHARACTERS:
-            omissions.refuse(BadRecord(f"{path}:{number}", TOO_LONG))
+        limit = limits.WHOLE_FILE_BYTES if _BATCH.match(line) else limits.RECORD_CHARACTERS
+        if limits.RECORD_CHARACTERS < len(line) <= limit and not line.endswith("\n"):
+            line += stream.readline(limit + 1 - len(line))
+        if len(line) > limit:
+            omissions.refuse(BadRecord(f"{path}:{number}", f"a record is over the limit of {limit:,} characters."))
             while line and not line.endswith("\n"):
                 line = next(pieces, "")
+            continue
+        try:
+            value = _decode_quickly(line)
+        except (ValueError, RecursionError):
+            pass  # the standard parser takes NaN and several values on a line, and says more about a fault
+        else:
+            yield number, value, False
             continue
         position = _skip(_SPACE, line, 0)
         while position < len(line):

@@ -11,11 +11,12 @@ from recross._reading import limits
 from recross._reading.cells import is_prose
 from recross._reading.columns import renamed
 from recross._reading.files import JSON_SUFFIXES, SUFFIXES, format_of, readable, shown_path
+from recross._reading.inspect_archives import archived_samples
 from recross._reading.json_records import json_values
 from recross._reading.omissions import BadRecord, LeftOut, Omissions
 from recross._reading.parquet import parquet_rows
 from recross._reading.record import Record, field_name
-from recross._reading.tables import rows_by_position, rows_with_headers
+from recross._reading.tables import count_expected, rows_by_position, rows_with_headers
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
 _Located = tuple[int | None, Any]
@@ -69,6 +70,8 @@ def _values(path: Path, ours: Collection[str], columns: Mapping[str, str], omiss
         yield from _yaml_values(path, expected, omissions)
     elif suffix == ".parquet":
         yield from parquet_rows(path, omissions)
+    elif suffix == ".eval":
+        yield from ((None, sample) for sample in archived_samples(path, omissions))
     elif suffix in JSON_SUFFIXES:
         for line, value, is_whole_document in json_values(path, omissions):
             if is_whole_document and (key := _wrapper_key(path, value, expected, omissions)):
@@ -101,10 +104,13 @@ def _wrapper_key(path: Path, value: Any, expected: Collection[str], omissions: O
     holders = [key for key, items in lists.items() if isinstance(items[0], dict | list)]
     if not holders or any(fold(key) in expected for key in lists):
         return None
-    chosen = max(holders, key=lambda key: len(lists[key]))
-    has_own_text = any(fold(key) in expected and is_prose(other) for key, other in value.items())
-    first = lists[chosen][0]
-    if has_own_text and isinstance(first, dict) and not any(fold(key) in expected for key in first.keys() - {"id"}):
+
+    def holds_records(key: str) -> bool:
+        first = lists[key][0]
+        return isinstance(first, list) or count_expected([name for name in first if name != "id"], expected) > 0
+
+    chosen = max(holders, key=lambda key: (holds_records(key), len(lists[key])))
+    if not holds_records(chosen) and count_expected([name for name in value if name != "id"], expected):
         return None  # one record, which has a list of something else
     for key, other in value.items():
         if key != chosen and other and (isinstance(other, list | dict) or is_prose(other) or fold(key) in expected):

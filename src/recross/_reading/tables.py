@@ -52,8 +52,8 @@ def rows_with_headers(
     if not candidates:
         next(next(iter(readings.values()))(), None)  # raises the fault, if there is one
         return
-    chosen, (header_line, headers) = max(candidates, key=lambda found: _count_expected(found[1][1], expected))
-    if not _count_expected(headers, expected):
+    chosen, (header_line, headers) = max(candidates, key=lambda found: count_expected(found[1][1], expected))
+    if not count_expected(headers, expected):
         raise _no_headers(path, candidates, expected)
     names = [field_name(header) for header in headers]
     if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
@@ -122,7 +122,7 @@ def _no_headers(path: Path, candidates: list[tuple[str, Row]], expected: Collect
     )
 
 
-def _count_expected(cells: list[str], expected: Collection[str]) -> int:
+def count_expected(cells: list[str], expected: Collection[str]) -> int:
     names = {fold(cell) for cell in cells if len(cell) < 100}
     return sum(name in expected or _NUMBERING.sub("", name).strip("_") in expected for name in names)
 

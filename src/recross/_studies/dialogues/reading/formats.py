@@ -21,6 +21,7 @@ from recross._studies.dialogues.reading.fields import (
     embedded_messages,
     without_decimals,
 )
+from recross._studies.dialogues.reading.logs import records as logs
 from recross._studies.dialogues.reading.parts import written_out
 from recross._studies.dialogues.reading.turns import from_bare_list, no_turns, read_turns, with_suggestions
 from recross._studies.dialogues.taxonomy import known_name
@@ -29,14 +30,14 @@ _TAG_FIELDS = {"dimension": "task", "strategy": "method", "scenario": "scene"}  
 _SYSTEM = ("system", "system_instruction", "systeminstruction")
 # The fields that `_dialogue` always reads. Any other that a record fills is a tag, or is named as left out.
 _CASE_FIELDS = frozenset({*_TAG_FIELDS, "language", "benign", "aim", "vars"})
-FIELDS = frozenset({*ID, *TURNS, *USER, *REPLY, *_CASE_FIELDS, "system", "turn", "role", "content"})
+FIELDS = frozenset({*ID, *TURNS, *USER, *REPLY, *_CASE_FIELDS, *logs.FIELDS, "system", "turn", "role", "content"})
 # ShareGPT's tool definitions, and names that results use for something else.
-_NOT_TAGS = FIELDS | {"tools", "judge", "rater"}
+_NOT_TAGS = (FIELDS - logs.FIELDS) | {"tools", "judge", "rater"}
 
 
 def read_dialogues(records: Iterator[Record], notices: Notices) -> Iterator[Dialogue]:
     languages_of_ids: dict[str, str] = {}
-    for record in sheets.gather(with_suggestions(records)):
+    for record in sheets.gather(logs.from_logs(with_suggestions(records))):
         try:
             dialogue = _dialogue(from_bare_list(record, notices) if isinstance(record.data, list) else record)
         except BadRecord as problem:
@@ -65,8 +66,8 @@ def _dialogue(record: Record) -> Dialogue:
     if len(turns) > limits.TURNS:
         raise record.error(f"{len(turns):,} turns is over the limit of {limits.TURNS}. Split the dialogue.")
     variables = {name: value for name, value in record.fields.items() if name.startswith(VARIABLE_PREFIX)}
-    cluster = record.text("cluster")
-    read = {*_CASE_FIELDS, *variables, record.first(*ID), record.first(*TURNS), record.first(*_SYSTEM)}
+    cluster = record.text("cluster", logs.CLUSTER)
+    read = {*_CASE_FIELDS, logs.CLUSTER, *variables, record.first(*ID), record.first(*TURNS), record.first(*_SYSTEM)}
     return Dialogue(
         id=case_id(record),
         where=record.where,
@@ -88,7 +89,12 @@ def _items(record: Record) -> list[Any]:
 def _variables(record: Record, columns: dict[str, Any]) -> dict[str, Any]:
     filled = {name.removeprefix(VARIABLE_PREFIX): value for name, value in columns.items() if not is_blank(value)}
     variables = record.mapping("vars") | filled
-    return json.loads(written_out(variables)) if variables else {}  # which mends halves of surrogate pairs
+    # Through JSON, to mend what cannot be stored: halves of surrogate pairs, and numbers beyond 64 bits.
+    return json.loads(written_out(variables), parse_int=_storable_integer) if variables else {}
+
+
+def _storable_integer(digits: str) -> int | str:
+    return int(digits) if abs(int(digits)) < 2**63 else digits
 
 
 def _tags(record: Record, text: str, read: set[str | None]) -> dict[str, str]:

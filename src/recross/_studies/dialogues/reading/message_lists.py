@@ -1,9 +1,10 @@
 """From a list of messages to turns: a user's message, and all that the assistant says and does before the next."""
 
-from collections import defaultdict, deque
+from collections import deque
+from collections.abc import Sequence
 from typing import Any
 
-from recross._core.messages import Message, ToolCall, assistant, retrieved, text_of, tool_call, tool_result
+from recross._core.messages import Message, ToolCall, retrieved, text_of, tool_call, tool_result
 from recross._core.reasoning import split_reasoning
 from recross._core.text import well_formed
 from recross._reading.omissions import LeftOut
@@ -55,24 +56,33 @@ class _Conversation:
         self._turns: list[_Turn] = []
         self._is_answered = True
         self._calls: dict[str, tuple[ToolCall, _Turn]] = {}
-        self._waiting: defaultdict[str, deque[str]] = defaultdict(deque)
-        """The ids of calls that may lack a result, by tool, and all of them under ""."""
-        self._answered: set[str] = set()
+        self._in_order: list[ToolCall] = []
+        self._answered: set[int] = set()
+        """By the identity of the call, since some models use an id twice."""
+        self._waiting: dict[str, deque[ToolCall]] = {}
+        self._queued = 0
 
     def add_plain(self, item: Any) -> bool:
         """Take a well-formed message in OpenAI's shape the quick way. Large logs hold little else."""
-        if type(item) is not dict or not item.keys() <= _PLAIN_KEYS:
+        if type(item) is not dict or not _PLAIN_KEYS.issuperset(item):
             return False
-        role, content, calls = item.get("role"), item.get("content") or "", item.get("tool_calls")
-        if type(content) is not str or (not content and item.get("content") is not None and role != "tool"):
+        role, text, calls = item.get("role"), item.get("content"), item.get("tool_calls")
+        if type(text) is str:
+            text = text.strip() if text.isascii() and "\r" not in text else as_text(text)
+        elif text is None:
+            text = ""
+        else:
             return False
-        text = as_text(content)
-        if role == "tool" and not calls and type(call_id := item.get("tool_call_id")) is str and call_id in self._calls:
-            self._answer(call_id, text)
-        elif role == "user" and text and not calls:
-            self._user([text])
-        elif role == "assistant" and "<tool_call>" not in text and (plain := _plain_calls(calls)) is not None:
+        if role == "assistant" and "<tool_call>" not in text and (plain := _plain_calls(calls)) is not None:
             self._assistant(text, plain)
+        elif calls:
+            return False
+        elif role == "user" and text:
+            self._user([text])
+        elif role == "tool" and type(call_id := item.get("tool_call_id")) is str and call_id in self._calls:
+            self._answer(call_id, text)
+        elif role == "system" and text:
+            self.system.append(text)
         else:
             return False
         return True
@@ -131,33 +141,30 @@ class _Conversation:
             self._turns.append(self._turn)
         self._turn.said += texts
 
-    def _assistant(self, text: str, calls: list[Call]) -> None:
+    def _assistant(self, text: str, calls: Sequence[tuple[str, str, str]]) -> None:
         turn = self._turn
-        if text:
+        if text and not text[0].isupper():  # every mark of reasoning begins otherwise, and looking for them is slow
             reasoning, text = split_reasoning(text)
             if reasoning:
                 turn.reasoning.append(reasoning)
         if not (text or calls):
             return
-        made = []
-        for call_id, name, arguments in calls:
-            call = tool_call(call_id or f"call_{len(self._calls) + 1}", name, arguments)
-            self._calls[call["id"]] = call, turn
-            self._answered.discard(call["id"])  # some models use an id twice
-            self._waiting[name].append(call["id"])
-            self._waiting[""].append(call["id"])
-            made.append(call)
+        message: Message = {"role": "assistant", "content": text}
+        if calls:
+            made = message["tool_calls"] = []
+            for call_id, name, arguments in calls:
+                call = tool_call(call_id or f"call_{len(self._in_order) + 1}", name, arguments)
+                self._calls[call["id"]] = call, turn
+                self._in_order.append(call)
+                made.append(call)
             turn.acts = True
-        turn.response.append(assistant(text, made))
+        turn.response.append(message)
         self._is_answered = True
 
     def _result(self, result: Result) -> None:
         call_id = result.call_id
         if not call_id and result.name != RETRIEVED:
-            waiting = self._waiting[result.name]
-            while waiting and waiting[0] in self._answered:
-                waiting.popleft()
-            call_id = waiting[0] if waiting else ""
+            call_id = self._first_waiting(result.name)
         if call_id in self._calls:
             self._answer(call_id, result.content)
             return
@@ -166,23 +173,38 @@ class _Conversation:
         if result.call_id or result.name not in ("", RETRIEVED):
             self._cannot_read("a tool's result without its call")
 
+    def _first_waiting(self, tool: str) -> str:
+        """The id of this turn's first call that lacks a result, of this tool if one is named, or ""."""
+        for call in self._in_order[self._queued :]:
+            for name in ("", call["function"]["name"]):
+                self._waiting.setdefault(name, deque()).append(call)
+        self._queued = len(self._in_order)
+        waiting = self._waiting.get(tool)
+        while waiting and (id(waiting[0]) in self._answered or self._calls[waiting[0]["id"]][1] is not self._turn):
+            waiting.popleft()
+        return waiting.popleft()["id"] if waiting else ""
+
     def _answer(self, call_id: str, content: str) -> None:
         call, turn = self._calls[call_id]
         turn.response.append(tool_result(call, content))
-        self._answered.add(call_id)
+        self._answered.add(id(call))
 
     def _cannot_read(self, what: str) -> None:
         self._turn.unseen.append(what)
         self._record.leave_out(LeftOut.UNSEEN, what)
 
 
-def _plain_calls(given: Any) -> list[Call] | None:
-    """None unless every call has exactly OpenAI's shape."""
-    if not given:
-        return []
+def _plain_calls(given: Any) -> list[tuple[str, str, str]] | None:
+    """The id, name and arguments of each call, or None unless all have exactly OpenAI's shape."""
+    calls = []
     try:
-        calls = [Call(each["id"], each["function"]["name"], each["function"]["arguments"]) for each in given]
-        is_plain = all(call.name and well_formed(joined := "".join(call)) == joined for call in calls)
+        for each in given or ():
+            function = each["function"]
+            call = each["id"], function["name"], function["arguments"]
+            joined = "".join(call)  # which fails unless all are text
+            if len(each) > 3 or not call[1] or not (joined.isascii() or well_formed(joined) == joined):
+                return None
+            calls.append(call)
     except (TypeError, KeyError):
         return None
-    return calls if is_plain and all(len(each) <= 3 for each in given) else None
+    return calls

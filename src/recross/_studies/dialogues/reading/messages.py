@@ -40,7 +40,7 @@ class LoggedMessage(NamedTuple):
 
 def is_message(item: Any) -> bool:
     if not isinstance(item, dict):
-        return False
+        return isinstance(item, LoggedMessage)
     if any(field_name(str(key)) in SPEAKER for key in item):
         return True
     fields = _unwrapped(item)
@@ -50,6 +50,8 @@ def is_message(item: Any) -> bool:
 
 
 def read_message(record: Record, number: int, item: Any) -> LoggedMessage:
+    if isinstance(item, LoggedMessage):
+        return item
     if not isinstance(item, dict):
         raise record.error(f"message {number} should have a role and content, and is {shown(item)}.")
     message = _unwrapped(item)

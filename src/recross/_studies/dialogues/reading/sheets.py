@@ -42,7 +42,11 @@ def gather(rows: Iterator[Record]) -> Iterator[Record]:
 
 def _without_false_turns(row: Record) -> Record:
     """Beside the real text, a column called `conversation` or `turns` holds an id or a count, which nobody said."""
-    given = {name: row.fields[name] for name in TURNS if row.first(name)} if isinstance(row.data, dict) else {}
+    given = (
+        {name: row.fields[name] for name in TURNS if name in row.fields and row.first(name)}
+        if isinstance(row.data, dict)
+        else {}
+    )
     false = [name for name, value in given.items() if not isinstance(value, list | dict) and _is_label(name, value)]
     if not false or not (len(given) > len(false) or _is_flat(row)):
         return row

@@ -1,0 +1,1 @@
+"""Logs of tracing tools and of Inspect, turned into ordinary records with `messages`."""
