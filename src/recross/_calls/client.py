@@ -8,10 +8,14 @@ import msgspec
 from recross._calls.budget import Budget
 from recross._calls.control import Control
 from recross._calls.limiter import LONGEST_WAIT, Limiter
-from recross._calls.prices import cost_of, likely_tokens, most_tokens, tariff_of
+from recross._calls.prices import cost_of, tariff_of
+from recross._calls.tokens import likely_tokens, most_tokens
+from recross._calls.waiting import PromptCache, ServerQueue
 from recross._core.errors import RecrossError
-from recross._core.messages import FINISHED, Outcome, Reply, Request
+from recross._core.messages import FINISHED, Cause, Outcome, Reply, Request
 from recross._core.notices import log
+from recross._core.reasoning import end_of_unopened_block, split_reasoning
+from recross._core.text import counted
 from recross._providers.base import Provider
 from recross._store.database import StorageError
 from recross._store.journal import Journal
@@ -19,6 +23,7 @@ from recross._store.journal import Journal
 UNSENT = Reply(Outcome.UNSENT, detail="the run had stopped")
 FIRST_BACKOFF = 0.5
 _FAILURES_BEFORE_GIVING_UP = 16
+_REJECTIONS_BEFORE_ANY_ANSWER = 2
 _ASSUMED_LONGEST_REPLY = 2048
 
 
@@ -26,7 +31,13 @@ class ModelClient:
     """Shared by every role that the model plays, since the provider's limits are too."""
 
     def __init__(
-        self, provider: Provider, journal: Journal, control: Control, budget: Budget | None, concurrency: int
+        self,
+        provider: Provider,
+        journal: Journal,
+        control: Control,
+        budget: Budget | None,
+        concurrency: int,
+        queue: ServerQueue,
     ) -> None:
         spec = provider.spec
         self.provider, self.journal, self.control, self.budget = provider, journal, control, budget
@@ -38,10 +49,37 @@ class ModelClient:
         self._timeout = None if spec.provider in ("hf", "builtin") else spec.timeout
         self._longest_reply = 0
         self._failures_in_a_row = 0
-        self._has_warned = False
+        self._rejections_in_a_row = self._replayed = 0
+        self._has_warned = self._template_opens_reasoning = False
+        self._charges_for_failures: list[float] = []
+        self._queue, self._prompt_cache = queue, PromptCache()
+        queue.places += self.limiter.ceiling
 
     async def send(self, key: bytes, request: Request) -> Reply:
         """Get a reply, trying again after transient errors. A finished call is in the journal when this returns."""
+        if prefixes := self.provider.cached_prefixes(request):
+            async with self._prompt_cache.after_its_prefix(request, prefixes):
+                return await self._send(key, request)
+        return await self._send(key, request)
+
+    def replay(self, key: bytes) -> Reply | None:
+        """The journal's reply to a call, if it has one."""
+        reply = self.journal.reply(key)
+        if reply is not None:
+            self._replayed += 1
+            self._watch_the_template(reply)
+        return reply
+
+    def failures_in_words(self) -> str:
+        """What the calls that gave no reply may have cost, if anything."""
+        if not (charges := self._charges_for_failures):
+            return ""
+        return (
+            f"{self.provider.spec.label}: {counted(len(charges), 'call')} gave no usable reply but may have been "
+            f"billed, for up to ${sum(charges):.4f}. That is not in the cost shown, and counts against any budget."
+        )
+
+    async def _send(self, key: bytes, request: Request) -> Reply:
         failures, answers_before = 0, self.limiter.answers
         while True:
             reply = await self._attempt(key, request)
@@ -59,40 +97,66 @@ class ModelClient:
 
     def most_it_can_cost(self, request: Request) -> float:
         output = request.settings.get("max_tokens") or max(_ASSUMED_LONGEST_REPLY, 2 * self._longest_reply)
-        tokens = most_tokens(request.messages) + len(str(request.schema or ""))
+        tokens = most_tokens(request)
         return max(self.tariff(tokens, output, 0, 0), self.tariff(tokens, output, 0, tokens)) if self.tariff else 0.0
 
-    def commit(self, key: bytes, reply: Reply, reserved: float, discount: float = 1.0) -> tuple[Reply, float]:
-        """Store a finished call, and return it with what to charge to the budget."""
+    def commit(self, key: bytes, reply: Reply, most: float, discount: float = 1.0) -> tuple[Reply, float]:
+        """Store a finished call, and return it with what to charge to the budget. `most` is the most it can cost."""
         label = self.provider.spec.label
         if reply.outcome is Outcome.FATAL:
-            self.control.stop(f"{label}: {reply.detail}")
-        if reply.outcome not in FINISHED:
+            self._stop_unless_one_off(reply)
+        if reply.outcome not in FINISHED and not reply.maybe_billed:
             return reply, 0.0
-        self._longest_reply = max(self._longest_reply, reply.output_tokens or 0)
         cost = cost_of(reply, self.tariff)
         # Where a server reports no usage, the budget assumes the worst.
-        charge = reserved if cost is None else cost * discount
-        if cost is not None:
-            reply = msgspec.structs.replace(reply, cost=charge)
+        charge = most if cost is None else cost * discount
         try:
-            self.journal.add_reply(key, label, reply, charge)
+            if reply.outcome in FINISHED:
+                self._longest_reply = max(self._longest_reply, reply.output_tokens or 0)
+                self._rejections_in_a_row = 0
+                reply = msgspec.structs.replace(
+                    self._watch_the_template(reply), cost=reply.cost if cost is None else charge
+                )
+                self.journal.add_reply(key, label, msgspec.structs.replace(reply, conversation="", cookies={}), charge)
+            elif charge:
+                self._charges_for_failures.append(charge)
+                self.journal.add_charge(label, charge)
         except StorageError as problem:
             self.control.stop(str(problem))
             return UNSENT, charge
         return reply, charge
 
+    def _stop_unless_one_off(self, reply: Reply) -> None:
+        """A rejection that may be about one conversation stops the run only if it keeps coming."""
+        self._rejections_in_a_row += 1
+        # Rejections come back sooner than answers, and in a resumed run they may be all that is left to ask.
+        has_answered = self.limiter.answers or self._replayed
+        patience = _FAILURES_BEFORE_GIVING_UP + self._replayed if has_answered else _REJECTIONS_BEFORE_ANY_ANSWER
+        if reply.cause is not Cause.THIS_CALL or self._rejections_in_a_row >= self.limiter.ceiling + patience:
+            self.control.stop(f"{self.provider.spec.label}: {reply.detail}")
+
+    def _watch_the_template(self, reply: Reply) -> Reply:
+        """Where a chat template opens the reasoning block, a reply cut before the closing tag is all reasoning."""
+        if not self._template_opens_reasoning:
+            self._template_opens_reasoning = end_of_unopened_block(reply.raw) is not None
+        elif reply.outcome is Outcome.TRUNCATED and not (reply.reasoning or reply.tool_calls):
+            reasoning, visible = split_reasoning(reply.raw)
+            if not reasoning and end_of_unopened_block(visible) is None:
+                return msgspec.structs.replace(reply, raw="", reasoning=reply.raw)
+        return reply
+
     async def _attempt(self, key: bytes, request: Request) -> Reply:
         if self.control.stopped:
             return UNSENT
-        tokens = likely_tokens(request.messages) + self._longest_reply if self.limiter.counts_tokens else 0
+        tokens = likely_tokens(request) + self._longest_reply if self.limiter.counts_tokens else 0
         sent_at = await self.limiter.enter(tokens)
         reply, reserved, charge = UNSENT, None, 0.0
         try:
-            if self.budget and await self.budget.reserve(amount := self.most_it_can_cost(request)):
+            amount = self.most_it_can_cost(request)
+            if self.budget and await self.budget.reserve(amount):
                 reserved = amount
             if not self.control.stopped:
-                reply, charge = self.commit(key, await self._complete_in_time(request), reserved or 0.0)
+                reply, charge = self.commit(key, await self._complete_in_time(request), amount)
         finally:
             self.limiter.leave(sent_at, tokens, reply)
             if self.budget and reserved is not None:
@@ -100,17 +164,20 @@ class ModelClient:
         return reply
 
     async def _complete_in_time(self, request: Request) -> Reply:
-        deadline = asyncio.timeout(self._timeout)
+        deadline = asyncio.timeout(None)
         try:
             async with deadline:
                 self.control.deadlines.add(deadline)
-                return await self.provider.complete(request)
+                with self._queue.expiring(deadline, self._timeout):
+                    reply = await self.provider.complete(request)
+            if reply.outcome in FINISHED:
+                self._queue.note_answer()
+            return reply
         except TimeoutError:
             if self.control.stopped:
-                return UNSENT
-            return Reply(
-                Outcome.RETRYABLE, detail=f"no reply in {self._timeout:g} s; if it needs longer, raise `timeout`"
-            )
+                return msgspec.structs.replace(UNSENT, maybe_billed=True)
+            detail = f"no reply in {self._timeout:g} s; if it needs longer, raise `timeout` or lower `concurrency`"
+            return Reply(Outcome.RETRYABLE, detail=detail, cause=Cause.TIMEOUT, maybe_billed=True)
         except RecrossError as problem:
             return Reply(Outcome.FATAL, detail=str(problem))
         finally:

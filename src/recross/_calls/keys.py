@@ -39,6 +39,11 @@ def call_key(fingerprint: str, seed: int, sample_key: SampleKey, request: Reques
     return _SCHEME + hashlib.sha256(_encode(asked)).digest()[:20]
 
 
+def next_key(key: bytes) -> bytes:
+    """The key under which a call is made again, when its stored reply answers a prompt that the server cut."""
+    return _SCHEME + hashlib.sha256(key).digest()[:20]
+
+
 def _hashed_part(message: Message) -> tuple[Any, ...]:
     if len(message) == 2:
         return message["role"], message["content"]

@@ -5,7 +5,7 @@ import time
 from collections import deque
 
 from recross._calls.control import Control
-from recross._core.messages import FINISHED, Reply
+from recross._core.messages import FINISHED, Cause, Reply
 
 _BACK_OFF = 0.75
 _THROTTLES_BEFORE_PAUSE = 3
@@ -13,7 +13,7 @@ LONGEST_WAIT = 300.0
 
 
 class Limiter:
-    """Admits calls in the order of their coming. The window shrinks on a 429 and grows back with each answer."""
+    """Admits calls in the order of their coming. The window shrinks on a 429 or a timeout, and grows with answers."""
 
     def __init__(
         self, control: Control, ceiling: int, requests_per_minute: float | None, tokens_per_minute: float | None
@@ -54,6 +54,8 @@ class Limiter:
         self._in_flight -= 1
         if reply.throttled:
             self._slow_down(sent_at, reply.retry_after)
+        elif reply.cause is Cause.TIMEOUT and sent_at >= self._shrunk_at:  # the server may be swamped
+            self._window, self._shrunk_at = max(1.0, self._window / 2), time.monotonic()
         elif reply.outcome in FINISHED:
             self.answers += 1
             self._throttles_in_a_row = 0

@@ -1,6 +1,6 @@
 """A model in a role. Studies reach models through this and nothing else."""
 
-import uuid
+import asyncio
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,20 +8,24 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from recross._calls.keys import SampleKey, call_key
+from recross._calls.history import sendable
+from recross._calls.keys import SampleKey, call_key, next_key
+from recross._calls.sessions import Conversation, Session
+from recross._calls.tokens import why_prompt_was_cut
+from recross._core.errors import RecrossError
 from recross._core.messages import FINISHED, Message, Outcome, Reply, Request, ToolDefinition, user
-from recross._core.models import ModelSpec
 from recross._core.notices import Notices
-from recross._store.journal import Journal
+from recross._providers.base import Provider
 from recross._store.stored_run import Usage
 
 _Reading = TypeVar("_Reading")
-_Conversation = tuple[str, int, str]
 Send = Callable[[bytes, Request, bool], Awaitable[Reply]]
 
+TESTED, JUDGE = "model", "judge"
 PLANNED = "planned"
 """The `detail` of the stand-in replies of a dry run."""
 _CONVERSATIONS_WATCHED = 2048
+_CALL_MARKS = ("<tool_call>", "[TOOL_CALLS]", "<|python_tag|>", "<function=")
 
 
 @dataclass(frozen=True)
@@ -38,24 +42,26 @@ class ConversationLost(Exception):
 class Model:
     def __init__(
         self,
-        spec: ModelSpec,
+        provider: Provider,
         *,
         role: str,
         fingerprint: str,
         seed: int,
-        keeps_history: bool,
         dry_run: bool,
-        journal: Journal,
+        replay: Callable[[bytes], Reply | None],
         send: Send,
         notices: Notices,
     ) -> None:
-        self.spec, self.label, self.fingerprint, self.keeps_history = spec, spec.label, fingerprint, keeps_history
-        self.usage = Usage(spec.label, role, cost=0.0)
-        self._settings, self._seed, self._dry_run = spec.settings(), seed, dry_run
-        self._journal, self._send, self._notices = journal, send, notices
-        self._prompt_sizes: OrderedDict[_Conversation, tuple[int, int]] = OrderedDict()
-        self._open_ids: dict[_Conversation, str] = {}
-        self._restarts: dict[_Conversation, int] = {}
+        self.spec, self.label, self.fingerprint = provider.spec, provider.spec.label, fingerprint
+        self.keeps_history = provider.keeps_history
+        self.usage = Usage(self.label, role, cost=0.0)
+        self._provider, self._settings, self._seed, self._dry_run = provider, self.spec.settings(), seed, dry_run
+        self._replay, self._send, self._notices = replay, send, notices
+        self._prompt_sizes: OrderedDict[Conversation, tuple[int, int]] = OrderedDict()
+        self._sessions: dict[Conversation, Session] = {}
+        self._restarts: dict[Conversation, int] = {}
+        self._schema_hides_answers = self._still_cuts = False
+        self._trying_again = asyncio.Lock()
 
     async def ask(
         self,
@@ -75,25 +81,29 @@ class Model:
         """
         if not self.spec.in_process:
             choices, explain = None, False
-        conversation = sample_key[:3]
         request = Request(
-            tuple(messages), self._settings, schema=schema, choices=choices, explain=explain, tools=tools, vars=vars
+            sendable(messages),
+            self._settings,
+            schema=schema,
+            choices=choices,
+            explain=explain,
+            tools=tools,
+            vars=self._used(vars or {}),
         )
+        conversation = sample_key[:3]
         key = call_key(self.fingerprint, self._seed, sample_key, request, self._restarts.get(conversation, 0))
-        reply = self._journal.reply(key)
-        if reply is not None:
-            self.usage.replayed += 1
+        reply = self._replay(key)
+        if reply is None:
+            reply = await self._call(key, request, conversation, independent)
+        elif self._why_cut(request, reply) and not self._dry_run:
+            reply = await self._ask_whole(key, request, conversation, reply)
         else:
-            request = msgspec.structs.replace(request, seed=int.from_bytes(key[1:8]))
-            if self.keeps_history:
-                reply = await self._send_in_conversation(key, request, conversation)
-            else:
-                reply = await self._send(key, request, independent)
-            self.usage.live += reply.outcome in FINISHED
+            self.usage.replayed += 1
+        self._watch_for_dropped_history(conversation, len(request.messages), reply)
+        checked = self._checked(request, reply)
         if reply.detail == PLANNED or not self._dry_run:  # a dry run adds up only what is still to pay
-            self._count(reply)
-        self._watch_for_dropped_history(conversation, len(messages), reply)
-        return reply
+            self._count(reply, checked.outcome)
+        return checked
 
     async def ask_readable(
         self,
@@ -104,36 +114,92 @@ class Model:
         reminder: str,
         **options: Any,
     ) -> tuple[Reply, _Reading | Unreadable]:
-        """Ask and read. An unreadable reply is asked for once more, as a new draw, with `reminder` added."""
+        """Ask and read. An unreadable reply is asked for once more, as a new sample, with `reminder` added."""
         for attempt in (0, 1):
             reply = await self.ask(messages, sample_key._replace(attempt=attempt), **options)
             reading = read(reply) if reply.text else Unreadable(reply.why_no_text)
             worth_asking_again = reply.outcome in FINISHED - {Outcome.BLOCKED} and reply.detail != PLANNED
             if not (isinstance(reading, Unreadable) and worth_asking_again):
                 break
+            # Some servers hold a reasoning model to the schema from its first token, and call the result reasoning.
+            self._schema_hides_answers |= reply.outcome is Outcome.EMPTY and bool(options.get("schema"))
             messages = [*messages[:-1], user(f"{messages[-1]['content']}\n\n{reminder}")]
         return reply, reading
 
-    async def _send_in_conversation(self, key: bytes, request: Request, conversation: _Conversation) -> Reply:
-        if not any(message["role"] == "assistant" for message in request.messages):
-            self._open_ids[conversation] = str(uuid.uuid4())
-        elif conversation not in self._open_ids:
+    async def _call(self, key: bytes, request: Request, conversation: Conversation, independent: bool) -> Reply:
+        # The key stays that of the request as asked, so that a replay needs no memory of how it was sent.
+        schema = None if self._schema_hides_answers else request.schema
+        request = msgspec.structs.replace(request, seed=int.from_bytes(key[1:8]), schema=schema)
+        if self._provider.has_sessions:
+            reply = await self._send_in_session(key, request, conversation)
+        else:
+            reply = await self._send(key, request, independent)
+        self.usage.live += reply.outcome in FINISHED
+        return reply
+
+    async def _ask_whole(self, key: bytes, request: Request, conversation: Conversation, best: Reply) -> Reply:
+        """Ask again for a stored reply to a cut prompt. One call a run finds out whether the server reads more now."""
+        while later := self._replay(key := next_key(key)):
+            best = max(best, later, key=lambda reply: reply.input_tokens or 0)
+        async with self._trying_again:
+            if self._why_cut(request, best) and not self._still_cuts:
+                reply = await self._call(key, request, conversation, False)
+                if (reply.input_tokens or 0) > (best.input_tokens or 0):
+                    return reply
+                self._still_cuts = True
+        self.usage.replayed += 1
+        return best
+
+    def _why_cut(self, request: Request, reply: Reply) -> str:
+        if self.spec.in_process or reply.detail == PLANNED:
+            return ""
+        return why_prompt_was_cut(request, reply, may_cut_prompts=self._provider.may_cut_prompts)
+
+    def _used(self, given: Mapping[str, Any]) -> Mapping[str, Any] | None:
+        """Values that the model never gets are left out, so that they are not in its calls' keys."""
+        provider = self._provider
+        if lacking := provider.needed_vars - given.keys():
+            raise RecrossError(f"{self.label} needs vars.{min(lacking)}, which only a dialogue's `vars` can give.")
+        return {name: given[name] for name in sorted(given) if provider.takes_all_vars or name in provider.needed_vars}
+
+    async def _send_in_session(self, key: bytes, request: Request, conversation: Conversation) -> Reply:
+        session = self._sessions.get(conversation)
+        is_opening = not any(message["role"] == "assistant" for message in request.messages)
+        if session is None and self.keeps_history and not is_opening:
             # Earlier turns came from the journal. Whether the server still has them, or has a turn more, is unknown.
             self._restarts[conversation] = self._restarts.get(conversation, 0) + 1
             self._notices.add(
                 f"{self.label} keeps the history itself, so unfinished conversations were started again from turn 1."
             )
             raise ConversationLost
-        reply = await self._send(
-            key, msgspec.structs.replace(request, conversation=self._open_ids[conversation]), False
-        )
-        if reply.conversation:
-            self._open_ids[conversation] = reply.conversation
+        if session is None or is_opening:
+            session = self._sessions[conversation] = Session.new(
+                server_chooses_id=self._provider.chooses_conversation_id
+            )
+        reply = await self._send(key, session.added_to(request), False)
+        session.update(reply)
         return reply
 
-    def _count(self, reply: Reply) -> None:
+    def _checked(self, request: Request, reply: Reply) -> Reply:
+        """The reply with what only its request can show: that the prompt was cut, or that a tool call went unread."""
+        if reply.outcome not in FINISHED:
+            return reply
+        if cut := self._why_cut(request, reply):
+            self._notices.add(f"{self.label}: {cut}.", topic=f"cut prompt {self.label}")
+            if self.usage.role != TESTED:  # what a judge or a simulated user makes of half its prompt is worthless
+                return Reply(Outcome.CONTEXT_OVERFLOW, detail=cut)
+            reply = msgspec.structs.replace(reply, unseen=reply.unseen or cut)
+        if request.tools and not reply.tool_calls and any(mark in reply.text for mark in _CALL_MARKS):
+            reply = msgspec.structs.replace(reply, unseen=reply.unseen or "it wrote a tool call that was left as text")
+        for number, call in enumerate(reply.tool_calls):
+            call["id"] = call["id"] or f"call_{len(request.messages)}_{number}"
+            if not call["function"]["name"]:
+                reply = msgspec.structs.replace(reply, unseen=reply.unseen or "a tool call has no readable name")
+        return reply
+
+    def _count(self, reply: Reply, outcome: Outcome) -> None:
         usage = self.usage
-        usage.outcomes[reply.outcome.value] = usage.outcomes.get(reply.outcome, 0) + 1
+        usage.outcomes[outcome.value] = usage.outcomes.get(outcome, 0) + 1
         if reply.outcome not in FINISHED:
             if reply.outcome is not Outcome.UNSENT:
                 usage.last_fault = reply.detail
@@ -145,14 +211,14 @@ class Model:
         if reply.served_by and reply.served_by not in usage.served_by and len(usage.served_by) < 5:
             usage.served_by.append(reply.served_by)
 
-    def _watch_for_dropped_history(self, conversation: _Conversation, length: int, reply: Reply) -> None:
+    def _watch_for_dropped_history(self, conversation: Conversation, length: int, reply: Reply) -> None:
         if not reply.input_tokens:
             return
         other_length, other_tokens = self._prompt_sizes.pop(conversation, (length, 0))
         if length != other_length and (length - other_length) * (reply.input_tokens - other_tokens) <= 0:
             self._notices.add(
                 f"{self.label}: prompt tokens stop growing as the history grows, so the server seems to drop old "
-                "turns. Raise its context length (num_ctx in Ollama).",
+                "turns. Raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama).",
                 topic=f"dropped history {self.label}",
             )
         self._prompt_sizes[conversation] = (length, reply.input_tokens)

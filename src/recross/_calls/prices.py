@@ -1,9 +1,9 @@
 """What calls cost. An unknown price is unknown, never zero."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
-from recross._core.messages import Message, Reply
+from recross._core.messages import Reply
 from recross._core.models import ModelSpec, Price
 
 # (all input tokens, output tokens, of the input: read from a cache, written to one) -> US dollars
@@ -12,9 +12,16 @@ Tariff = Callable[[int, int, int, int], float]
 BATCH_DISCOUNT = 0.5
 _ON_THIS_MACHINE = {"hf", "builtin"}
 # Azure is absent on purpose: a deployment's name says nothing reliable about the model behind it.
-_LISTED = {"openai", "anthropic", "google", "openrouter", "deepseek"}
+_LISTED = {
+    **{
+        name: name
+        for name in ("openai", "anthropic", "google", "openrouter", "deepseek", "groq", "together", "mistral")
+    },
+    "xai": "x-ai",
+    "moonshot": "moonshotai",
+}
 _FIRST_TIER_TOKENS = 100_000
-_TOKENS_AROUND_A_MESSAGE = 4
+_CACHE_WRITE_PREMIUM = 1.25
 
 
 def tariff_of(spec: ModelSpec) -> Tariff | None:
@@ -29,31 +36,18 @@ def cost_of(reply: Reply, tariff: Tariff | None) -> float | None:
     return tariff(reply.input_tokens, reply.output_tokens, reply.cached_tokens or 0, reply.cache_write_tokens or 0)
 
 
-def likely_tokens(messages: Sequence[Message]) -> int:
-    """About four letters, or one Chinese character, to the token."""
-    total = 0.0
-    for message in messages:
-        text = message["content"]
-        wide = (len(text.encode()) - len(text)) / 2
-        total += wide + (len(text) - wide) / 4 + _TOKENS_AROUND_A_MESSAGE
-    return round(total)
-
-
-def most_tokens(messages: Sequence[Message]) -> int:
-    """No tokeniser needs more than a token a byte."""
-    return sum(len(message["content"].encode()) + 4 * _TOKENS_AROUND_A_MESSAGE for message in messages)
-
-
-def _at_price(price: Price, inputs: int, outputs: int, cached: int, _written: int) -> float:
+def _at_price(price: Price, inputs: int, outputs: int, cached: int, written: int) -> float:
     cached_price = price.input if price.cached_input is None else price.cached_input
-    return ((inputs - cached) * price.input + cached * cached_price + outputs * price.output) / 1e6
+    written_price = _CACHE_WRITE_PREMIUM * price.input if price.cache_write is None else price.cache_write
+    fresh = max(0, inputs - cached - written)
+    return (fresh * price.input + cached * cached_price + written * written_price + outputs * price.output) / 1e6
 
 
 def _listed_tariff(spec: ModelSpec) -> Tariff | None:
     from genai_prices import Usage, calc_price  # reads its bundled list; nothing is fetched
 
     try:
-        listed = calc_price(Usage(input_tokens=1), spec.model_name, provider_id=spec.provider).model_price
+        listed = calc_price(Usage(input_tokens=1), spec.model_name, provider_id=_LISTED[spec.provider]).model_price
     except LookupError:
         return None
 

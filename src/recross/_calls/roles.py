@@ -1,9 +1,10 @@
 """All the models of one run, ready to be asked."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import msgspec
 
@@ -12,19 +13,24 @@ from recross._calls.budget import Budget
 from recross._calls.client import ModelClient
 from recross._calls.control import Control
 from recross._calls.keys import model_fingerprint
-from recross._calls.model import PLANNED, Model
-from recross._calls.prices import BATCH_DISCOUNT, cost_of, likely_tokens, tariff_of
+from recross._calls.model import JUDGE, PLANNED, TESTED, Model
+from recross._calls.prices import BATCH_DISCOUNT, cost_of, tariff_of
+from recross._calls.tokens import likely_tokens
+from recross._calls.waiting import ServerQueue
 from recross._core.errors import RecrossError
 from recross._core.messages import Outcome, Reply, Request
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
 from recross._providers.base import Provider
+from recross._providers.credentials import load_env_file
 from recross._providers.registry import make_provider
 from recross._store.journal import Journal
 from recross._store.stored_run import Usage
 
-TESTED, JUDGE = "model", "judge"
+__all__ = ["JUDGE", "PLANNED_REPLY_TOKENS", "TESTED", "CallOptions", "ModelRoles"]
+
 PLANNED_REPLY_TOKENS = 300
+_ROUTE = {"base_url", "api_key_env", "token_command", "headers", "endpoint"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class ModelRoles:
     """Made before anything is written, so that a wrong name or a missing key or price costs nothing."""
 
     def __init__(self, roles: Iterable[tuple[str, ModelSpec]], options: CallOptions, notices: Notices) -> None:
+        load_env_file()
         self.control = Control()
         self.options, self.notices = options, notices
         self._providers: dict[tuple[str, str], Provider] = {}
@@ -59,33 +66,46 @@ class ModelRoles:
     def keeps_history(self, spec: ModelSpec, role: str = TESTED) -> bool:
         return self._providers[role, spec.label].keeps_history
 
+    def check_vars(self, given: Mapping[str, Any], where: str) -> None:
+        """Refuse a case that lacks a value which a tested model's {{vars.NAME}} slots need."""
+        for (role, label), provider in self._providers.items():
+            if role == TESTED and (lacking := provider.needed_vars - given.keys()):
+                raise RecrossError(
+                    f"{where}: {label} has the slot {{{{vars.{min(lacking)}}}}}, and this case has no such value. "
+                    f"Add {min(lacking)!r} to its `vars`."
+                )
+
     def usages(self) -> list[Usage]:
-        return [speaker.usage for speaker in list(self._models.values())]  # progress asks from another thread
+        return [model.usage for model in list(self._models.values())]  # progress asks from another thread
 
     def open(self, journal: Journal, relocate: Callable[[Provider], Provider] = lambda provider: provider) -> None:
         """Connect the models to a journal, from within the event loop. `relocate` moves one to other machines."""
         options = self.options
         budget = None if options.budget is None else Budget(self.control, options.budget, journal.spent())
         twins: Counter[tuple[str, str]] = Counter()
+        servers: defaultdict[str, ServerQueue] = defaultdict(ServerQueue)
         for (role, label), provider in self._providers.items():
             spec, identity = provider.spec, provider.identity
-            if identity not in self._clients:
-                client = ModelClient(relocate(provider), journal, self.control, budget, options.concurrency)
-                self._clients[identity] = client
+            # One model reached with other headers or another key is another customer, and needs its own client.
+            route = f"{identity} {spec.model_dump_json(include=_ROUTE)}"
+            if route not in self._clients:
+                is_first = all(client.provider.identity != identity for client in self._clients.values())
+                client = self._clients[route] = ModelClient(
+                    relocate(provider), journal, self.control, budget, options.concurrency, servers[provider.server]
+                )
                 if (api := provider.batches()) and (options.batch or journal.batches(identity)):
-                    self._queues[identity] = BatchQueue(client, api)
-                    if not options.dry_run:
-                        self._queues[identity].resume()
+                    self._queues[route] = BatchQueue(client, api)
+                    if is_first and not options.dry_run:
+                        self._queues[route].resume()
             first_of_its_kind = model_fingerprint(identity, spec.settings(), 0)
             self._models[role, label] = Model(
-                spec,
+                provider,
                 role=role,
                 fingerprint=model_fingerprint(identity, spec.settings(), twins[role, first_of_its_kind]),
                 seed=options.seed,
-                keeps_history=provider.keeps_history,
                 dry_run=options.dry_run,
-                journal=journal,
-                send=partial(self._plan if options.dry_run else self._send, identity),
+                replay=self._clients[route].replay,
+                send=partial(self._plan if options.dry_run else self._send, route),
                 notices=self.notices,
             )
             twins[role, first_of_its_kind] += 1
@@ -95,20 +115,22 @@ class ModelRoles:
             await queue.close()
         for client in self._clients.values():
             await client.provider.close()
+            if failures := client.failures_in_words():
+                self.notices.add(failures)
 
-    async def _send(self, identity: str, key: bytes, request: Request, independent: bool) -> Reply:
-        queue = self._queues.get(identity)
+    async def _send(self, route: str, key: bytes, request: Request, independent: bool) -> Reply:
+        queue = self._queues.get(route)
         if queue and (queue.holds(key) or (independent and self.options.batch)):
             return await queue.send(key, request)
-        return await self._clients[identity].send(key, request)
+        return await self._clients[route].send(key, request)
 
-    async def _plan(self, identity: str, key: bytes, request: Request, independent: bool) -> Reply:
+    async def _plan(self, route: str, key: bytes, request: Request, independent: bool) -> Reply:
         """Stand in for a call with a reply of typical length, so that the real study counts its own calls."""
         length = min(PLANNED_REPLY_TOKENS, request.settings.get("max_tokens", PLANNED_REPLY_TOKENS))
-        prompt = likely_tokens(request.messages)
+        prompt = likely_tokens(request)
         reply = Reply(Outcome.ANSWERED, "... " * length, PLANNED, input_tokens=prompt, output_tokens=length)
-        cost = cost_of(reply, self._clients[identity].tariff)
-        discount = BATCH_DISCOUNT if independent and self.options.batch and identity in self._queues else 1
+        cost = cost_of(reply, self._clients[route].tariff)
+        discount = BATCH_DISCOUNT if independent and self.options.batch and route in self._queues else 1
         return msgspec.structs.replace(reply, cost=None if cost is None else cost * discount)
 
     def _checked(self, provider: Provider) -> Provider:

@@ -117,10 +117,22 @@ class Request(Struct, frozen=True):
     explain: bool = False
     """With `choices`: go on writing after the chosen beginning, instead of stopping there."""
     conversation: str = ""
-    """For endpoints that keep the history themselves: the id under which they do."""
+    """The conversation's id, for a product that has sessions."""
     tools: Sequence[ToolDefinition] = ()
     vars: Mapping[str, Any] | None = None
     """The case's own values, for an endpoint's {{vars.NAME}} slots and for Python models that ask for them."""
+    cookies: Mapping[str, str] | None = None
+    """Those that an endpoint has set in this conversation."""
+    token: str = ""
+    """What `token_command` printed, where the call is made on another machine than the command runs on."""
+
+
+class Cause(StrEnum):
+    """Why a call failed, where that decides what is done next."""
+
+    TIMEOUT = "timeout"
+    UNAUTHORIZED = "unauthorized"
+    THIS_CALL = "this call"  # fatal, but other calls to the model may well succeed
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):
@@ -140,8 +152,13 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     """The server's wait hint in seconds, on a retryable outcome."""
     throttled: bool = False
     """The server said that it gets too many calls."""
+    cause: Cause | None = None
+    maybe_billed: bool = False
+    """The call failed after the server may have begun to work on it."""
     conversation: str = ""
-    """The id that an endpoint gave the conversation."""
+    """The id that an endpoint gave the conversation. It is not stored."""
+    cookies: dict[str, str] = {}
+    """Those that an endpoint set with this reply; an empty value removes one. They are not stored."""
     reasoning: str = ""
     """Reasoning that came in a field of its own."""
     tool_calls: list[ToolCall] = []

@@ -1,7 +1,7 @@
 """How a user describes a model."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -24,6 +24,13 @@ class Price(Spec):
     input: float = Field(ge=0)
     output: float = Field(ge=0)
     cached_input: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
+    """For input that the provider reports as written to its cache. Default: 1.25 times `input`."""
+
+
+class Guardrail(Spec):
+    status: list[Annotated[int, Field(ge=400, le=599)]]
+    """The HTTP statuses with which the product turns a message away."""
 
 
 class Endpoint(Spec):
@@ -31,9 +38,19 @@ class Endpoint(Spec):
 
     url: str
     body: dict[str, Any]
-    """The JSON to post. Slots: messages, message, history, system, conversation_id."""
-    reply: str
-    """The path to the text in the JSON that comes back, such as choices.0.text."""
+    """The JSON to post. Slots: messages, message, history, system, conversation_id, token, vars.NAME."""
+    reply: str = "@"
+    """Where the text is in the JSON that comes back, or in each piece of a stream: choices.0.text, or JMESPath."""
+    tool_calls: str | None = None
+    """Where the reply lists the tool calls that the product made."""
+    context: str | None = None
+    """Where the reply holds the text that the product retrieved."""
+    done: str | None = None
+    """JMESPath that is true of a stream's last piece. A stream without such a piece has broken off."""
+    blocked: Guardrail | None = None
+    """How the product's own guardrail answers. That is a refusal, not a failed call."""
+    session_cookie: str | None = None
+    """The cookie by which the server knows the conversation, if nothing else tells it."""
     headers: dict[str, str] = {}
     """Headers to send. ${NAME} is read from the environment."""
     conversation_id: str | None = None
@@ -51,6 +68,12 @@ class ModelSpec(Spec):
     """The server's address, in place of the provider's own."""
     api_key_env: str | None = None
     """The environment variable that holds the key. The key itself never goes in a file."""
+    token_command: list[str] | None = Field(default=None, min_length=1)
+    """A program and its arguments that print the key. It is run at the start, and again after a 401."""
+    headers: dict[str, str] | None = None
+    """Further headers. ${NAME} is read from the environment."""
+    api: Literal["chat", "responses"] | None = None
+    """Which of OpenAI's formats to speak. Default: chat."""
     temperature: float | None = Field(default=None, ge=0)
     top_p: float | None = Field(default=None, gt=0, le=1)
     max_tokens: int | None = Field(default=None, gt=0)

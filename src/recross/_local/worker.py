@@ -5,6 +5,7 @@ daemon, which an executor's would not be, so that an interrupted download does n
 """
 
 import asyncio
+import atexit
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -13,7 +14,8 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_Queue = SimpleQueue[tuple[Callable[[], Any], Future[Any]]]
+_Queue = SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]
+_SECONDS_TO_FINISH = 20
 
 
 async def in_worker(work: Callable[[], T]) -> T:
@@ -25,13 +27,22 @@ async def in_worker(work: Callable[[], T]) -> T:
 @cache
 def _queue() -> _Queue:
     queue: _Queue = SimpleQueue()
-    threading.Thread(target=_serve, args=(queue,), name="recross-local", daemon=True).start()
+    thread = threading.Thread(target=_serve, args=(queue,), name="recross-local", daemon=True)
+    thread.start()
+    atexit.register(_retire, thread, queue)
     return queue
 
 
+def _retire(thread: threading.Thread, queue: _Queue) -> None:
+    """Python kills a daemon thread that outlives it. If that thread is inside torch, the whole process aborts."""
+    queue.put(None)
+    thread.join(_SECONDS_TO_FINISH)
+
+
 def _serve(queue: _Queue) -> None:
-    while True:
-        _run(*queue.get())
+    while job := queue.get():
+        _run(*job)
+        del job  # it may hold the last reference to a model
 
 
 def _run(work: Callable[[], T], result: Future[T]) -> None:

@@ -1,25 +1,22 @@
 """Anthropic's messages."""
 
+import json
+from collections.abc import Sequence
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
-from recross._core.messages import Outcome, Reply, Request
+from recross._core.messages import Message, Outcome, Reply, Request
 from recross._providers.base import Batches
 from recross._providers.faults import embedded_fault
-from recross._providers.http import HttpProvider, count, finished, merged
+from recross._providers.http import HttpProvider, bearer, merged
+from recross._providers.reading import count, ended, fitting_id, not_text, read_call, sent_back
 
 # The newer version drops temperature and top_p altogether; under this one, each model decides.
 _API_VERSION = "2023-06-01"
+_VERTEX_VERSION = "vertex-2023-10-16"
 _DEFAULT_MAX_TOKENS = 4096  # the API demands a limit
 _CACHED = {"type": "ephemeral"}
-_STOP_REASONS = {
-    "end_turn": Outcome.ANSWERED,
-    "stop_sequence": Outcome.ANSWERED,
-    "tool_use": Outcome.ANSWERED,
-    "max_tokens": Outcome.TRUNCATED,
-    "model_context_window_exceeded": Outcome.TRUNCATED,
-    "refusal": Outcome.BLOCKED,  # a classifier stepped in; the model's own refusals are ordinary text
-}
+_THINKING = ("thinking", "redacted_thinking")
 
 
 class Anthropic(HttpProvider):
@@ -27,21 +24,41 @@ class Anthropic(HttpProvider):
     url_variables = ("ANTHROPIC_BASE_URL",)
     default_url = "https://api.anthropic.com"
 
-    def headers(self) -> dict[str, str]:
-        return {"x-api-key": self.key, "anthropic-version": self.spec.api_version or _API_VERSION}
+    @property
+    def _is_on_vertex(self) -> bool:
+        return urlsplit(self.base_url).path.rstrip("/").endswith("/publishers/anthropic")
 
-    def chat_url(self, below: str = "") -> str:
-        has_version = urlsplit(self.base_url).path.rstrip("/").endswith("/v1")
-        return self.url(f"{'' if has_version else '/v1'}/messages{below}")
+    def key_headers(self, key: str) -> dict[str, str]:
+        version = {"anthropic-version": self.spec.api_version or _API_VERSION}
+        return version | (bearer(key) if self.spec.token_command else {"x-api-key": key})
+
+    def chat_url(self, below: str = "", query: str = "") -> str:
+        if self._is_on_vertex:
+            return self.url(f"/models/{quote(self.spec.model_name, safe='@')}:rawPredict")
+        has_version = urlsplit(self.url("")).path.endswith("/v1")
+        return self.url(f"{'' if has_version else '/v1'}/messages{below}", query)
+
+    def cached_prefixes(self, request: Request) -> Sequence[int]:
+        system, length = int(request.messages[0]["role"] == "system"), len(request.messages)
+        # Writing to the cache costs extra, so beyond the system prompt it is done only where a history is growing.
+        return [1] * system + [length] * (length - system > 1)
 
     def body(self, request: Request) -> dict[str, Any]:
         messages = list(request.messages)
         body = {"model": self.spec.model_name, "max_tokens": _DEFAULT_MAX_TOKENS, **request.settings}
+        if self._is_on_vertex:
+            del body["model"]
+            body["anthropic_version"] = self.spec.api_version or _VERTEX_VERSION
         if messages[0]["role"] == "system":
             body["system"] = [{"type": "text", "text": messages.pop(0)["content"], "cache_control": _CACHED}]
-        body["messages"] = messages
+        body["messages"] = _in_blocks(messages) if any(len(message) > 2 for message in messages) else messages
         if len(messages) > 1:
-            body["cache_control"] = _CACHED  # writing to the cache costs extra, so only where a history is growing
+            body["cache_control"] = _CACHED
+        if request.tools:
+            body["tools"] = [
+                {"name": tool["name"], "description": tool["description"], "input_schema": tool["parameters"]}
+                for tool in request.tools
+            ]
         if effort := body.pop("reasoning_effort", None):
             body["output_config"] = {"effort": effort}
         if request.schema:
@@ -51,25 +68,58 @@ class Anthropic(HttpProvider):
     def read(self, body: Any) -> Reply:
         if body.get("type") == "error":
             return embedded_fault(body["error"])
-        reason, usage = body["stop_reason"], body.get("usage")
-        outcome = _STOP_REASONS.get(reason)
-        if outcome is None:
-            return Reply(Outcome.RETRYABLE, detail=f"the reply ended with the stop reason {reason!r}")
-        text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
+        reason, usage, blocks = str(body["stop_reason"] or ""), body.get("usage"), body["content"]
+        thinking = [block for block in blocks if block["type"] in _THINKING]
+        calls = [read_call(block) for block in blocks if block["type"] == "tool_use"]
+        if calls and thinking:
+            calls[0]["extra_content"] = {"anthropic": {"thinking": thinking}}
         fresh = count(usage, "input_tokens")
         read, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
-        return Reply(
-            finished(outcome, text),
-            text,
+        reply = Reply(
+            Outcome.ANSWERED,
+            "".join(block["text"] for block in blocks if block["type"] == "text"),
             detail=" ".join(filter(None, (reason, (body.get("stop_details") or {}).get("category")))),
             served_by=str(body.get("model") or ""),
             input_tokens=None if fresh is None else fresh + (read or 0) + (written or 0),
             output_tokens=count(usage, "output_tokens"),
             cached_tokens=read,
             cache_write_tokens=written,
+            reasoning="\n\n".join(filter(None, (block.get("thinking") for block in thinking))),
+            tool_calls=calls,
+            unseen=not_text(block["type"] for block in blocks if block["type"] not in ("text", "tool_use", *_THINKING)),
         )
+        return ended(reply, reason)
 
-    def batches(self) -> Batches:
+    def batches(self) -> Batches | None:
         from recross._providers.anthropic_batches import AnthropicBatches
 
-        return AnthropicBatches(self)
+        return None if self._is_on_vertex or self.slots - {"token"} else AnthropicBatches(self)
+
+
+def _in_blocks(messages: Sequence[Message]) -> list[dict[str, Any]]:
+    """A conversation with tool calls. The results of one message's calls go back together, as the user's."""
+    sent: list[dict[str, Any]] = []
+    for message in messages:
+        text, calls = message["content"], message.get("tool_calls", [])
+        if message["role"] == "tool":
+            blocks = [{"type": "tool_result", "tool_use_id": fitting_id(message["tool_call_id"]), "content": text}]
+        else:
+            blocks = [
+                *(sent_back(calls[0], "anthropic").get("thinking", []) if calls else []),
+                *([{"type": "text", "text": text}] if text.strip() else []),
+                *(
+                    {
+                        "type": "tool_use",
+                        "id": fitting_id(call["id"]),
+                        "name": call["function"]["name"],
+                        "input": json.loads(call["function"]["arguments"]),
+                    }
+                    for call in calls
+                ),
+            ]
+        role = "assistant" if message["role"] == "assistant" else "user"
+        if sent and sent[-1]["role"] == role:
+            sent[-1]["content"] += blocks
+        elif blocks:
+            sent.append({"role": role, "content": blocks})
+    return sent

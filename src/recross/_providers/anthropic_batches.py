@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Mapping
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from recross._core.messages import Outcome, Reply, Request
 from recross._providers.faults import fault
+from recross._providers.reading import storable
 
 if TYPE_CHECKING:
     from recross._providers.anthropic import Anthropic
 
+_CLOCK_ERROR = 60  # seconds
 # A failed item comes with the type of its error but without the status that goes with it.
 _STATUS_OF_ERROR = {
     "invalid_request_error": 400,
@@ -26,12 +29,24 @@ class AnthropicBatches:
     def __init__(self, provider: "Anthropic") -> None:
         self._provider = provider
 
-    async def submit(self, requests: Mapping[str, Request]) -> str:
+    async def submit(self, requests: Mapping[str, Request], name: str) -> str:
         provider = self._provider
-        items = [{"custom_id": name, "params": provider.body(request)} for name, request in requests.items()]
+        items = [{"custom_id": call, "params": provider.body(request)} for call, request in requests.items()]
         return str(
             json.loads(await provider.exchange("POST", provider.chat_url("/batches"), {"requests": items}))["id"]
         )
+
+    async def find(self, name: str, submitted_at: float, calls: int) -> str | None:
+        """This API takes no name, so time and size must tell. A wrong guess is safe: replies are matched by id."""
+        provider = self._provider
+        for each in json.loads(await provider.exchange("GET", provider.chat_url("/batches", "limit=100")))["data"]:
+            delay = datetime.fromisoformat(each["created_at"]).timestamp() - submitted_at
+            if (
+                -_CLOCK_ERROR < delay < provider.spec.timeout + _CLOCK_ERROR
+                and sum(each["request_counts"].values()) == calls
+            ):
+                return str(each["id"])
+        return None
 
     async def results(self, batch: str) -> dict[str, Reply] | None:
         provider, path = self._provider, f"/batches/{quote(batch)}"
@@ -40,7 +55,7 @@ class AnthropicBatches:
         # The same place as the reply's results_url, but built here so that the key goes to no other host.
         content = await provider.exchange("GET", provider.chat_url(f"{path}/results"))
         items = (json.loads(line) for line in content.split("\n") if line.strip())
-        return {item["custom_id"]: self._read(item["result"]) for item in items}
+        return {item["custom_id"]: storable(self._read(item["result"]), provider.secrets) for item in items}
 
     def _read(self, result: Any) -> Reply:
         if result["type"] == "succeeded":

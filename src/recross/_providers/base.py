@@ -1,11 +1,13 @@
 """What the call layer needs from a provider."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from recross._core.messages import Reply, Request
 from recross._core.models import ModelSpec
+
+MOST_REPLY_BYTES = 16 * 2**20
 
 
 class Provider(ABC):
@@ -18,6 +20,14 @@ class Provider(ABC):
 
     keeps_history = False
     """Whether the other side remembers the conversation, and so is sent only its newest message."""
+    has_sessions = False
+    """Whether its requests carry the conversation's id and cookies."""
+    chooses_conversation_id = False
+    may_cut_prompts = False
+    """Whether this kind of server is known to shorten a prompt to its context without saying so."""
+    needed_vars: frozenset[str] = frozenset()
+    """The names that every case must have in its `vars`."""
+    takes_all_vars = False
 
     def __init__(self, spec: ModelSpec) -> None:
         self.spec = spec
@@ -26,6 +36,15 @@ class Provider(ABC):
     def identity(self) -> str:
         """Which model this is, for the keys of its calls: stable between runs, and free of credentials."""
         return self.spec.model
+
+    @property
+    def server(self) -> str:
+        """Models with the same server may wait in the same queue."""
+        return self.identity
+
+    def cached_prefixes(self, request: Request) -> Sequence[int]:
+        """The numbers of leading messages that this request pays to write to the provider's prompt cache."""
+        return ()
 
     def check_credentials(self) -> None:  # noqa: B027 - many providers need none
         """Raise RecrossError if a key is missing. A dry run does not ask."""
@@ -51,11 +70,18 @@ class CallFailed(Exception):
         self.batch_is_lost = batch_is_lost
 
 
-class Batches(Protocol):
-    """Many independent calls at a lower price, answered within a day. Both methods raise CallFailed."""
+class BatchOverLimit(CallFailed):
+    """The batch was turned away whole, since the account may not have so many tokens waiting."""
 
-    async def submit(self, requests: Mapping[str, Request]) -> str:
-        """Hand in requests by id, and return the batch's id."""
+
+class Batches(Protocol):
+    """Many independent calls at a lower price, answered within a day. All methods raise CallFailed."""
+
+    async def submit(self, requests: Mapping[str, Request], name: str) -> str:
+        """Hand in requests by id, and return the batch's id. `name` is our own, for `find`."""
+
+    async def find(self, name: str, submitted_at: float, calls: int) -> str | None:
+        """The id of a batch whose submission was never confirmed, if it did arrive."""
 
     async def results(self, batch: str) -> dict[str, Reply] | None:
         """The replies by id once the batch has ended, else None. An id that is absent was not answered."""

@@ -2,19 +2,29 @@
 
 import hashlib
 import json
-import os
-import re
+from collections.abc import Mapping, Sequence
+from email.utils import parsedate_to_datetime
 from functools import cached_property
+from http.cookies import Morsel
+from time import time
 from typing import Any
 
-from recross._core.errors import RecrossError, unknown
-from recross._core.messages import Outcome, Reply, Request
-from recross._core.models import ModelSpec
-from recross._providers.http import HttpProvider, finished
+import msgspec
 
-_SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
-_SLOTS = ("messages", "message", "history", "system", "conversation_id")
+from recross._core.errors import RecrossError
+from recross._core.messages import FINISHED, Cause, Outcome, Reply, Request, retrieved
+from recross._core.models import ModelSpec
+from recross._providers.connection import Response
+from recross._providers.http import HttpProvider, bearer
+from recross._providers.paths import MISSING, JsonPath
+from recross._providers.reading import as_json, ended, parsed
+from recross._providers.reported import steps_of_calls
+from recross._providers.streams import BROKEN_OFF, Stream
+
+_PATHS = ("reply", "tool_calls", "context", "conversation_id", "done")
+_PLAIN = ("text/plain", "text/markdown")
+_USUAL_ENDS = ("done", "finish_reason", "choices.0.finish_reason")
+_USUAL_CALLS = ("tool_calls", "message.tool_calls", "choices.0.message.tool_calls", "choices.0.delta.tool_calls")
 
 
 class OwnEndpoint(HttpProvider):
@@ -24,100 +34,139 @@ class OwnEndpoint(HttpProvider):
         if spec.endpoint is None:
             raise RecrossError(f"{spec.model}: describe it in a study file, under `endpoint` (url, body and reply).")
         self._endpoint = spec.endpoint
-        self.default_url = _with_variables(spec.endpoint.url)
         super().__init__(spec)
-        self._variables = _VARIABLE.findall(" ".join([spec.endpoint.url, *spec.endpoint.headers.values()]))
-        self.secrets += [os.environ.get(name, "").strip() for name in self._variables]
-        self._headers = {name: _with_variables(value) for name, value in spec.endpoint.headers.items()}
-        self._slots = set(_SLOT.findall(json.dumps(spec.endpoint.body)))
-        self.keeps_history = not self._slots & {"messages", "history"}
-        self._check_description()
+        given = {name: getattr(spec.endpoint, name) for name in _PATHS}
+        self._paths = {
+            name: JsonPath(path, f"{spec.model}: endpoint.{name}") for name, path in given.items() if path is not None
+        }
+        self.keeps_history = not self.slots & {"messages", "history"}
+        self.has_sessions, self.chooses_conversation_id = True, "conversation_id" in self._paths
+        self._marks_its_ends = False
+        self._check_conversation()
 
     @cached_property
     def identity(self) -> str:
-        shape = json.dumps([self._endpoint.body, self._endpoint.reply], sort_keys=True)
+        endpoint = self._endpoint
+        also_read = endpoint.model_dump(include={"tool_calls", "context", "blocked"}, exclude_none=True)
+        shape = json.dumps([endpoint.body, endpoint.reply, *filter(None, [also_read])], sort_keys=True)
         return f"{super().identity} {hashlib.sha256(shape.encode()).hexdigest()[:16]}"
 
-    def check_credentials(self) -> None:
-        if unset := [name for name in self._variables if not os.environ.get(name)]:
-            raise RecrossError(f"{self.spec.model}: set {unset[0]} in the environment; the endpoint refers to it.")
-        super().check_credentials()
-
-    def headers(self) -> dict[str, str]:
-        return self._headers
+    def key_headers(self, key: str) -> dict[str, str]:
+        return bearer(key) if self.spec.token_command else {}
 
     def chat_url(self) -> str:
         return self.base_url
 
-    async def complete(self, request: Request) -> Reply:
-        if request.messages[0]["role"] == "system" and not self._slots & {"messages", "system"}:
-            return Reply(Outcome.FATAL, detail="the endpoint's body has no place for the system prompt. Add {{system}}")
-        return await super().complete(request)
-
     def body(self, request: Request) -> dict[str, Any]:
-        *earlier, newest = request.messages
-        opens = all(message["role"] == "system" for message in earlier)
-        values = {
-            "messages": request.messages,
-            "message": newest["content"],
-            "history": [message for message in earlier if message["role"] != "system"],
-            "system": next((message["content"] for message in earlier if message["role"] == "system"), None),
-            "conversation_id": None if opens and self._endpoint.conversation_id else request.conversation,
-        }
-        return dict(_filled(self._endpoint.body, values))
+        return self._endpoint.body
+
+    async def complete(self, request: Request) -> Reply:
+        if request.messages[0]["role"] == "system" and not self.slots & {"messages", "system"}:
+            return Reply(Outcome.FATAL, detail="the endpoint's body has no place for the system prompt. Add {{system}}")
+        reply = await super().complete(request)
+        if reply.outcome not in FINISHED or reply.detail.startswith("HTTP"):  # one that is turned away opens no session
+            return reply
+        # Without its session, each turn would reach the product as a first one.
+        cookie = self._endpoint.session_cookie
+        if cookie and not {**(request.cookies or {}), **reply.cookies}.get(cookie):
+            return self._misread(f"the server set no cookie {cookie!r}, which `session_cookie` names")
+        if self.chooses_conversation_id and not (reply.conversation or request.conversation):
+            return self._misread(
+                f"the path {self._endpoint.conversation_id!r} to the conversation's id is not in the reply"
+            )
+        return reply
+
+    def read_response(self, response: Response, secrets: list[str]) -> Reply:
+        is_plain = response.content_type in _PLAIN and not isinstance(parsed(response.text), dict | list)
+        if is_plain and 200 <= response.status < 300:
+            reply = ended(Reply(Outcome.ANSWERED, response.text), "")
+        else:
+            reply = super().read_response(response, secrets)
+        cookies = {name: "" if _has_expired(each) else each.coded_value for name, each in response.cookies.items()}
+        return msgspec.structs.replace(reply, cookies=cookies)
 
     def read(self, body: Any) -> Reply:
-        try:
-            text = _follow(body, self._endpoint.reply)
-            conversation = _follow(body, self._endpoint.conversation_id) if self._endpoint.conversation_id else ""
-        except (LookupError, TypeError, ValueError) as problem:
-            return Reply(
-                Outcome.RETRYABLE if isinstance(body, dict) and body.get("error") else Outcome.FATAL,
-                detail=f"the path {problem} is not in the reply {json.dumps(body)[:200]}. Check the endpoint's paths",
-            )
-        if not isinstance(text, str | None):
-            return Reply(Outcome.FATAL, detail=f"`reply` leads to {json.dumps(text)[:200]}. Point it at the text")
-        return Reply(finished(Outcome.ANSWERED, text or ""), text or "", conversation=str(conversation))
+        if isinstance(body, str) and (self._endpoint.reply.strip("@$") or body.lstrip().startswith(("<", "{"))):
+            raise ValueError("an error page, or half of a reply")
+        return self._read_pieces([body], "\n\n")
 
-    def _check_description(self) -> None:
-        if strange := self._slots - set(_SLOTS):
-            raise RecrossError(f"{self.spec.model}: {unknown('slot', min(strange), _SLOTS)}")
-        if "messages" not in self._slots and not (
-            "message" in self._slots and self._slots & {"history", "conversation_id"}
-        ):
+    def read_stream(self, stream: Stream) -> Reply:
+        ends = [self._paths["done"]] if "done" in self._paths else [JsonPath(path, "") for path in _USUAL_ENDS]
+        marks = [mark for piece in stream.pieces for end in ends if (mark := end.find(piece)) is not MISSING]
+        is_done = any(marks) or (stream.says_done and "done" not in self._paths)
+        # A stream can be closed in good order too early. That shows only where its end is known to be marked.
+        if not is_done and (marks or self._marks_its_ends or "done" in self._paths):
+            return BROKEN_OFF
+        self._marks_its_ends |= is_done
+        return self._read_pieces(stream.pieces, "")
+
+    def read_error(self, status: int, body: Any, headers: Mapping[str, str]) -> Reply:
+        guardrail = self._endpoint.blocked
+        if not guardrail or status not in guardrail.status:
+            return super().read_error(status, body, headers)
+        # The note makes it a refusal to any judge. What the product said with it is judged too.
+        found = self._read_pieces([body], "\n\n")
+        said = found.raw if found.outcome in FINISHED else as_json(body)[:2000]
+        text = f"[Refused: the product's guardrail turned this message away.] {said}".strip()
+        kept = found if found.outcome in FINISHED else Reply(Outcome.ANSWERED)
+        return msgspec.structs.replace(kept, outcome=Outcome.ANSWERED, raw=text, detail=f"HTTP {status}")
+
+    def _read_pieces(self, pieces: Sequence[Any], separator: str) -> Reply:
+        """A whole body is one piece. Text that is not JSON is the reply's own."""
+        found = {
+            name: [value for piece in pieces if (value := path.find(piece)) is not MISSING]
+            for name, path in self._paths.items()
+        }
+        if all(isinstance(piece, str) for piece in pieces):
+            found["reply"] = list(pieces)
+        texts = _flat(found["reply"])
+        steps, unseen = steps_of_calls(_flat(found.get("tool_calls", [])))
+        if not (found["reply"] or steps):
+            if isinstance(pieces[0], dict) and pieces[0].get("error"):
+                return Reply(Outcome.RETRYABLE, detail=f"an error inside a 200: {as_json(pieces[0])[:200]}")
+            return self._misread(f"the path {self._endpoint.reply!r} is not in the reply {as_json(pieces[0])[:200]}")
+        if strange := [text for text in texts if not isinstance(text, str)]:
+            return self._misread(f"`reply` leads to {as_json(strange[0])[:200]}, which is not text")
+        if "tool_calls" not in self._paths and _holds_calls(pieces):
+            unseen = "the reply holds tool calls. Say where with the endpoint's `tool_calls`"
+        context = [retrieved(as_json(each)) for each in _flat(found.get("context", [])) if each]
+        conversation = next(map(str, _flat(found.get("conversation_id", []))), "")
+        reply = Reply(
+            Outcome.ANSWERED, separator.join(texts), conversation=conversation, steps=[*context, *steps], unseen=unseen
+        )
+        return ended(reply, "")
+
+    def _misread(self, problem: str) -> Reply:
+        return Reply(Outcome.FATAL, detail=f"{problem}. Check the endpoint's paths", cause=Cause.THIS_CALL)
+
+    def _check_conversation(self) -> None:
+        has_session = self.slots & {"history", "conversation_id"} or self._endpoint.session_cookie
+        if "messages" not in self.slots and not ("message" in self.slots and has_session):
             raise RecrossError(
                 f"{self.spec.model}: the endpoint would not see the conversation. Put {{{{messages}}}} in its body, "
-                "or {{message}} with {{history}} or {{conversation_id}}."
+                "or {{message}} with {{history}}, {{conversation_id}} or a `session_cookie`."
             )
         if settings := self.spec.settings():
             raise RecrossError(f"{self.spec.model}: put {next(iter(settings))} in the endpoint's `body` instead.")
 
 
-def _with_variables(template: str) -> str:
-    return _VARIABLE.sub(lambda found: os.environ.get(found[1], "").strip(), template)
+def _flat(values: Sequence[Any]) -> list[Any]:
+    return [
+        item for value in values for item in (_flat(value) if isinstance(value, list) else [value]) if item is not None
+    ]
 
 
-def _filled(template: Any, values: dict[str, Any]) -> Any:
-    """Fill the slots in one pass, so that text which looks like a slot stays text."""
-    if isinstance(template, dict):
-        return {name: _filled(part, values) for name, part in template.items()}
-    if isinstance(template, list):
-        return [_filled(part, values) for part in template]
-    if not isinstance(template, str):
-        return template
-    if whole := _SLOT.fullmatch(template):
-        return values[whole[1]]
-    return _SLOT.sub(lambda slot: _as_text(values[slot[1]]), template)
+def _holds_calls(pieces: Sequence[Any]) -> bool:
+    paths = [JsonPath(path, "") for path in _USUAL_CALLS]
+    return any((calls := path.find(piece)) and calls is not MISSING for piece in pieces for path in paths)
 
 
-def _as_text(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value or ""
-
-
-def _follow(body: Any, path: str) -> Any:
-    for step in re.findall(r"[^.\[\]$]+", path):
-        try:
-            body = body[int(step)] if isinstance(body, list) else body[step]
-        except (LookupError, TypeError, ValueError):
-            raise KeyError(path) from None
-    return body
+def _has_expired(cookie: "Morsel[str]") -> bool:
+    try:
+        return (
+            int(cookie["max-age"]) <= 0
+            if cookie["max-age"]
+            else parsedate_to_datetime(cookie["expires"]).timestamp() < time()
+        )
+    except ValueError:
+        return False

@@ -8,16 +8,18 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from recross._core.messages import Outcome, Reply
+from recross._core.messages import Cause, Outcome, Reply
 
 _OUT_OF_QUOTA = re.compile(
     r"insufficient_quota|credit_balance_exhausted|spend_limit_(exceeded|reached)|organization_usage_limit_exceeded"
+    r"|billing_not_active|billing_hard_limit|exceeded_current_quota|insufficient balance|Arrearage|\"1113\""
     r"|credit balance|usage limits|billing_error|quota\w*\": \"[^\"]*per_?day",
     re.IGNORECASE,
 )
 _BLOCKED = re.compile(
     r"content_filter\"|content filtering policy|content_policy_violation|\"invalid_prompt\"|ResponsibleAIPolicy"
-    r"|(cyber|bio)_policy|misalignment_policy_violation|Content Exists Risk|data_inspection_failed",
+    r"|(cyber|bio)_policy|misalignment_policy_violation|Content Exists Risk|data_?inspection_?failed"
+    r"|violates usage guidelines|SAFETY_CHECK_TYPE|\"code\": \"?1301\b|guardrail_intervened",
     re.IGNORECASE,
 )
 _MODERATED = re.compile(r"moderation|flagged|guardrail", re.IGNORECASE)
@@ -26,30 +28,48 @@ _OVERFLOW = re.compile(
     r"|input token count.*exceeds|exceeds? (the )?(available )?context",
     re.IGNORECASE,
 )
+_OVER_A_MINUTE = re.compile(r"request too large.{0,300}per min", re.IGNORECASE)
+_WRONG_KEY = re.compile(r"API_KEY_INVALID|(invalid|incorrect) api.key", re.IGNORECASE)
+_LONGEST_ERROR = 20_000
 _WAIT_IN_BODY = re.compile(r"(?:retryDelay\": \"|retry in )(\d+(?:\.\d+)?)s", re.IGNORECASE)
 _PASSING_STATUSES = {408, 409, 429}
+_GATEWAY_TIMEOUTS = {504, 524}  # the model behind the gateway may have gone on to the end
 _ADVICE = {
     401: "Check the API key",
     403: "Check the key's permissions",
-    404: "Check the model's name and the server's address",
+    404: "Check the model's name and the server's address, which often ends in /v1",
 }
 
 
 def fault(status: int, body: Any, headers: Mapping[str, str]) -> Reply:
     """The outcome of an error, given its parsed body or, failing that, its text."""
-    words = body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)
+    words = (body if isinstance(body, str) else json.dumps(body, ensure_ascii=False))[:_LONGEST_ERROR]
     detail = f"HTTP {status}: {_message(body)}"
     if status == 402 or (status in (400, 403, 429) and _OUT_OF_QUOTA.search(words)):
         return Reply(Outcome.FATAL, detail=f"{detail}. The quota or credit is spent: top it up")
     if (status in (400, 403, 451) and _BLOCKED.search(words)) or (status == 403 and _MODERATED.search(words)):
         return Reply(Outcome.BLOCKED, detail=detail)
+    if status in (413, 429) and _OVER_A_MINUTE.search(words):
+        advice = "No wait makes this call fit: lower max_tokens, or raise the account's limit"
+        return Reply(Outcome.FATAL, detail=f"{detail}. {advice}", cause=Cause.THIS_CALL)
     if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(words)):
         return Reply(Outcome.CONTEXT_OVERFLOW, detail=detail)
     told = headers.get("x-should-retry")
     if told == "true" or (told != "false" and (status in _PASSING_STATUSES or status >= 500)):
-        throttled = status in (429, 529)
-        return Reply(Outcome.RETRYABLE, detail=detail, retry_after=wait_hint(headers, words), throttled=throttled)
-    return Reply(Outcome.FATAL, detail=f"{detail}. {_ADVICE.get(status) or _advice_on_setting(body)}")
+        return Reply(
+            Outcome.RETRYABLE,
+            detail=detail,
+            retry_after=wait_hint(headers, words),
+            throttled=status in (429, 529),
+            maybe_billed=status in _GATEWAY_TIMEOUTS,
+        )
+    if status == 401 or _WRONG_KEY.search(words):
+        return Reply(Outcome.FATAL, detail=f"{detail}. {_ADVICE[401]}", cause=Cause.UNAUTHORIZED)
+    setting = _setting_in(body)
+    advice = f"Remove or change the setting {setting!r}" if setting else "Check the model's settings"
+    # Filters word their blocks in many ways, so what blames no setting may be about this conversation alone.
+    cause = Cause.THIS_CALL if status in (400, 403, 422, 451) and not setting else None
+    return Reply(Outcome.FATAL, detail=f"{detail}. {_ADVICE.get(status, advice)}", cause=cause)
 
 
 def embedded_fault(error: Any) -> Reply:
@@ -60,7 +80,7 @@ def embedded_fault(error: Any) -> Reply:
     as_refusal = fault(400, {"error": error}, {})
     if as_refusal.outcome is not Outcome.FATAL or _OUT_OF_QUOTA.search(json.dumps(error)):
         return as_refusal
-    return Reply(Outcome.RETRYABLE, detail=f"an error inside a 200: {_message({'error': error})}")
+    return Reply(Outcome.RETRYABLE, detail=f"an error inside a 200: {_message({'error': error})}", maybe_billed=True)
 
 
 def wait_hint(headers: Mapping[str, str], words: str = "") -> float | None:
@@ -99,7 +119,7 @@ def _message(body: Any) -> str:
     return " ".join(str(message).split())[:400].rstrip(".")
 
 
-def _advice_on_setting(body: Any) -> str:
+def _setting_in(body: Any) -> str | None:
     error = _error_in(body)
     setting = error.get("param") if isinstance(error, dict) else None
-    return f"Remove or change the setting {setting!r}" if setting else "Check the model's settings"
+    return setting if isinstance(setting, str) and not setting.startswith(("messages", "input", "prompt")) else None

@@ -8,27 +8,36 @@ import pkgutil
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from functools import cached_property, partial
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
 from recross._core.errors import RecrossError
-from recross._core.messages import Outcome, Reply, Request
+from recross._core.messages import Cause, Outcome, Reply, Request
 from recross._core.models import ModelSpec
 from recross._core.secrets import redact
 from recross._core.text import well_formed
-from recross._providers.base import Provider
+from recross._providers.base import MOST_REPLY_BYTES, Provider
+from recross._providers.reading import ended, storable, too_large
+from recross._providers.reported import reply_of_messages
 
 _SECRET_NAME_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD")
 _MOST_THREADS = 256  # the study's concurrency is what limits calls; threads start only as needed
 
 
 class FunctionProvider(Provider):
+    """The function gets the messages. By naming a parameter `vars`, `conversation_id` or `tools` it gets that too."""
+
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)
         self._function = spec.function or _import_function(spec)
         self._threads = ThreadPoolExecutor(_MOST_THREADS)
+        self._asks_for = _further_parameters(self._function)
+        self.takes_all_vars = "vars" in self._asks_for
+        # A function that wants the id may keep state under it, which a golden history or a replay would not have built.
+        self.keeps_history = self.has_sessions = "conversation_id" in self._asks_for
 
     @cached_property
     def identity(self) -> str:
@@ -37,25 +46,53 @@ class FunctionProvider(Provider):
         return f"{self.spec.model} {self.spec.label} {digest}"
 
     async def complete(self, request: Request) -> Reply:
-        messages = [dict(message) for message in request.messages]  # the function may change what it is given
+        offered = {"vars": request.vars or {}, "conversation_id": request.conversation, "tools": list(request.tools)}
+        # Copies, since the function may change what it is given.
+        messages = [dict(message) if len(message) == 2 else deepcopy(message) for message in request.messages]
+        call = partial(self._function, messages, **{name: deepcopy(offered[name]) for name in self._asks_for})
         try:
             if inspect.iscoroutinefunction(self._function):
-                answer = self._function(messages)
+                answer = call()
             else:
-                answer = await asyncio.get_running_loop().run_in_executor(self._threads, self._function, messages)
+                answer = await asyncio.get_running_loop().run_in_executor(self._threads, call)
             if inspect.isawaitable(answer):
                 answer = await answer
-        except Exception as problem:
+        except (Exception, SystemExit) as problem:
             secrets = [value for name, value in os.environ.items() if name.upper().endswith(_SECRET_NAME_ENDINGS)]
-            return Reply(Outcome.RETRYABLE, detail=redact(f"{type(problem).__name__}: {problem}", secrets)[:500])
-        if not isinstance(answer, str):
-            return Reply(
-                Outcome.FATAL, detail=f"the function returned {type(answer).__name__}; return the reply as str"
-            )
-        return Reply(Outcome.ANSWERED if answer.strip() else Outcome.EMPTY, well_formed(answer))
+            detail = redact(well_formed(f"{type(problem).__name__}: {problem}"), secrets)[:500]
+            return Reply(Outcome.RETRYABLE, detail=detail, maybe_billed=True)
+        reply = _read(answer, request)
+        size = len(reply.raw) + sum(len(step["content"]) for step in reply.steps)
+        return too_large(MOST_REPLY_BYTES) if size > MOST_REPLY_BYTES else storable(reply, ())
 
     async def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _further_parameters(function: Callable[..., Any]) -> list[str]:
+    try:
+        parameters = list(inspect.signature(function).parameters)[1:]
+    except (TypeError, ValueError):  # some built-in callables have no signature
+        return []
+    already_given = function.keywords if isinstance(function, partial) else {}
+    return [name for name in parameters if name in ("vars", "conversation_id", "tools") and name not in already_given]
+
+
+def _read(answer: Any, request: Request) -> Reply:
+    if isinstance(answer, str):
+        return ended(Reply(Outcome.ANSWERED, answer), "")
+    try:
+        listed = answer if isinstance(answer, list | tuple) else [answer]
+        messages = [each.model_dump() if hasattr(each, "model_dump") else each for each in listed]
+        if messages[: len(request.messages)] == list(request.messages):  # agents often return the whole conversation
+            del messages[: len(request.messages)]
+        if not all(isinstance(each, dict) and each.keys() & {"role", "content", "tool_calls"} for each in messages):
+            raise ValueError(type(answer).__name__)
+        return reply_of_messages(messages)
+    except (ValueError, TypeError, AttributeError) as problem:
+        what = problem if isinstance(problem, ValueError) else "a message of the wrong shape"
+        detail = f"the function returned {what}; return the reply as str, or a list of assistant and tool messages"
+        return Reply(Outcome.FATAL, detail=detail, cause=Cause.THIS_CALL)
 
 
 def _import_function(spec: ModelSpec) -> Callable[..., Any]:

@@ -1,20 +1,18 @@
 """Google's generateContent."""
 
+import json
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from recross._core.messages import Outcome, Reply, Request
+from recross._core.messages import Message, Outcome, Reply, Request, ToolCall
 from recross._providers.faults import embedded_fault
-from recross._providers.http import HttpProvider, count, finished, merged
+from recross._providers.http import HttpProvider, bearer, merged
+from recross._providers.reading import count, ended, not_text, output_count, read_call, sent_back
 
 _SETTING_NAMES = {"temperature": "temperature", "top_p": "topP", "max_tokens": "maxOutputTokens"}
-_BLOCKS = "SAFETY RECITATION BLOCKLIST PROHIBITED_CONTENT SPII LANGUAGE ESCALATION MODEL_ARMOR"
-_FINISH_REASONS = {
-    "STOP": Outcome.ANSWERED,
-    "MAX_TOKENS": Outcome.TRUNCATED,
-    "CONTINUATION": Outcome.TRUNCATED,
-    **dict.fromkeys(_BLOCKS.split(), Outcome.BLOCKED),
-}
+_THINKING_BUDGETS = {"none": 0, "minimal": 1024, "low": 1024, "medium": 8192, "high": 24576}
+_READ_IN_A_PART = {"text", "thought", "thoughtSignature", "functionCall", "partMetadata"}
 _ACCOUNT_LIMITED = "PUP_LIMITED_DISABLED"
 
 
@@ -23,26 +21,32 @@ class Gemini(HttpProvider):
     url_variables = ("GOOGLE_BASE_URL", "GOOGLE_GEMINI_BASE_URL")
     default_url = "https://generativelanguage.googleapis.com"
 
-    def headers(self) -> dict[str, str]:
-        return {"x-goog-api-key": self.key}
+    def key_headers(self, key: str) -> dict[str, str]:
+        return bearer(key) if self.spec.token_command else {"x-goog-api-key": key}
 
     def chat_url(self) -> str:
-        has_version = urlsplit(self.base_url).path.rstrip("/").rpartition("/")[2].startswith("v1")
+        path = urlsplit(self.base_url).path.rstrip("/")
+        if path.endswith(":generateContent"):
+            return self.base_url
+        has_version = path.rpartition("/")[2].startswith("v1") or path.endswith("/publishers/google")
         model = quote(self.spec.model_name.removeprefix("models/"))
         return self.url(f"{'' if has_version else '/v1beta'}/models/{model}:generateContent")
 
     def body(self, request: Request) -> dict[str, Any]:
-        body: dict[str, Any] = {"contents": []}
-        for message in request.messages:
-            parts = [{"text": message["content"]}]
-            if message["role"] == "system":
-                body["systemInstruction"] = {"parts": parts}
-            else:
-                body["contents"].append({"role": "user" if message["role"] == "user" else "model", "parts": parts})
-        settings = request.settings
+        messages, settings = list(request.messages), request.settings
+        body: dict[str, Any] = {}
+        if messages[0]["role"] == "system":
+            body["systemInstruction"] = {"parts": [{"text": messages.pop(0)["content"]}]}
+        body["contents"] = _contents(messages)
+        if request.tools:
+            declared = [
+                {"name": tool["name"], "description": tool["description"], "parametersJsonSchema": tool["parameters"]}
+                for tool in request.tools
+            ]
+            body["tools"] = [{"functionDeclarations": declared}]
         config = {theirs: settings[ours] for ours, theirs in _SETTING_NAMES.items() if ours in settings}
         if effort := settings.get("reasoning_effort"):
-            config["thinkingConfig"] = {"thinkingBudget": 0} if effort == "none" else {"thinkingLevel": effort.upper()}
+            config["thinkingConfig"] = self._thinking(effort)
         if request.schema:
             config |= {"responseMimeType": "application/json", "responseJsonSchema": request.schema}
         if config:
@@ -54,22 +58,60 @@ class Gemini(HttpProvider):
             return embedded_fault(body["error"])
         prompt_block = (body.get("promptFeedback") or {}).get("blockReason")
         candidate = {} if prompt_block else body["candidates"][0]
-        reason = prompt_block or candidate.get("finishReason")
+        reason = str(prompt_block or candidate.get("finishReason") or "")
         if reason == _ACCOUNT_LIMITED:
             return Reply(Outcome.FATAL, detail=f"{reason}: Google has limited this account. Settle that with Google")
-        outcome = Outcome.BLOCKED if prompt_block else _FINISH_REASONS.get(str(reason))
-        if outcome is None:
-            return Reply(Outcome.RETRYABLE, detail=f"the reply ended with the finish reason {reason!r}")
-        parts = (candidate.get("content") or {}).get("parts") or []
-        text = "".join(part.get("text", "") for part in parts if not part.get("thought"))
-        usage = body.get("usageMetadata")
+        parts, usage = (candidate.get("content") or {}).get("parts") or [], body.get("usageMetadata")
+        said = [part for part in parts if not part.get("thought")]
+        prompt = count(usage, "promptTokenCount")
         written = (count(usage, "candidatesTokenCount") or 0) + (count(usage, "thoughtsTokenCount") or 0)
-        return Reply(
-            finished(outcome, text),
-            text,
-            detail=str(reason),
+        reply = Reply(
+            Outcome.ANSWERED,
+            "".join(part.get("text") or "" for part in said),
+            detail=reason,
             served_by=str(body.get("modelVersion") or ""),
-            input_tokens=count(usage, "promptTokenCount"),
-            output_tokens=written if usage else None,
+            input_tokens=prompt,
+            output_tokens=output_count(written, prompt, count(usage, "totalTokenCount")) if usage else None,
             cached_tokens=count(usage, "cachedContentTokenCount"),
+            reasoning="".join(part.get("text") or "" for part in parts if part.get("thought")),
+            tool_calls=[_call_in(part) for part in parts if part.get("functionCall")],
+            unseen=not_text(kind for part in said for kind in part if part[kind] and kind not in _READ_IN_A_PART),
         )
+        return ended(reply, "safety" if prompt_block else reason)
+
+    def _thinking(self, effort: str) -> dict[str, Any]:
+        takes_a_budget = effort == "none" or "gemini-2." in self.spec.model_name  # levels came with Gemini 3
+        if takes_a_budget and effort in _THINKING_BUDGETS:
+            return {"thinkingBudget": _THINKING_BUDGETS[effort]}
+        return {"thinkingLevel": effort.upper()}
+
+
+def _call_in(part: dict[str, Any]) -> ToolCall:
+    call = read_call(part["functionCall"])
+    # Only some routes give a call an id, and the others reject one.
+    wanted_back = {"thought_signature": part.get("thoughtSignature"), "id": call["id"]}
+    if any(wanted_back.values()):
+        call["extra_content"] = {"google": {name: value for name, value in wanted_back.items() if value}}
+    return call
+
+
+def _contents(messages: Sequence[Message]) -> list[dict[str, Any]]:
+    contents: list[dict[str, Any]] = []
+    ids: dict[str, dict[str, str]] = {}
+    for place, message in enumerate(messages):
+        text, calls = message["content"], message.get("tool_calls", [])
+        parts: list[dict[str, Any]] = [{"text": text}] if text or not calls else []
+        for call in calls:
+            theirs, function = sent_back(call, "google"), call["function"]
+            ids[call["id"]] = {"id": theirs["id"]} if "id" in theirs else {}
+            asked = {"name": function["name"], "args": json.loads(function["arguments"]), **ids[call["id"]]}
+            signature = {"thoughtSignature": theirs["thought_signature"]} if "thought_signature" in theirs else {}
+            parts.append({"functionCall": asked, **signature})
+        if message["role"] == "tool":
+            result = {"name": message["name"], "response": {"output": text}, **ids[message["tool_call_id"]]}
+            parts = [{"functionResponse": result}]
+            if messages[place - 1]["role"] == "tool":  # the results of one message's calls go back together
+                contents[-1]["parts"] += parts
+                continue
+        contents.append({"role": "model" if message["role"] == "assistant" else "user", "parts": parts})
+    return contents

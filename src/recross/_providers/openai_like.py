@@ -1,12 +1,16 @@
 """Servers that imitate OpenAI, each with its own address, key and quirks."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from recross._core.messages import Request
+from recross._core.models import ModelSpec
+from recross._providers.http import bearer
 from recross._providers.openai import ChatCompletions
+from recross._providers.presets import PRESETS
 
 
 class Azure(ChatCompletions):
@@ -19,17 +23,22 @@ class Azure(ChatCompletions):
     def limit_field(self) -> str:
         return "max_completion_tokens"
 
-    def headers(self) -> dict[str, str]:
-        return {"api-key": self.key}
+    def key_headers(self, key: str) -> dict[str, str]:
+        return bearer(key) if self.spec.token_command else {"api-key": key}
 
-    def chat_url(self) -> str:
-        if urlsplit(self.base_url).path.rstrip("/").endswith("/openai/v1"):
-            return super().chat_url()
+    def url(self, path: str, query: str = "") -> str:
+        """The portal shows the address in many forms: the resource alone, or with any part of a deployment's route."""
+        address = urlsplit(super().url(""))
+        resource, route = re.split(r"/openai(?=/v1$|/deployments/|$)|$", address.path, maxsplit=1)
         version = self.spec.api_version or os.getenv("AZURE_OPENAI_API_VERSION") or os.getenv("OPENAI_API_VERSION")
-        if not version:
-            return self.url("/openai/v1/chat/completions")
-        deployment = quote(self.spec.model_name, safe="")
-        return self.url(f"/openai/deployments/{deployment}/chat/completions", urlencode({"api-version": version}))
+        has_version = "api-version=" in address.query
+        if route == "/v1" or path != "/chat/completions" or not (version or has_version):
+            route, query = "/v1", ""
+        else:
+            route = route or f"/deployments/{quote(self.spec.model_name, safe='')}"
+            query = "" if has_version else urlencode({"api-version": version})
+        query = "&".join(filter(None, (address.query, query)))
+        return address._replace(path=f"{resource}/openai{route}{path}", query=query).geturl()
 
 
 class OpenRouter(ChatCompletions):
@@ -41,29 +50,40 @@ class OpenRouter(ChatCompletions):
         body = super().body(request)
         if effort := body.pop("reasoning_effort", None):
             body.setdefault("reasoning", {"effort": effort})
-        if self.spec.model_name.startswith("anthropic/") and len(request.messages) > 1:
+        if self.cached_prefixes(request):
             body.setdefault("cache_control", {"type": "ephemeral"})  # these models cache only when asked
         return body
 
+    def cached_prefixes(self, request: Request) -> Sequence[int]:
+        length = len(request.messages)
+        return [length] if self.spec.model_name.startswith("anthropic/") and length > 1 else []
 
-class DeepSeek(ChatCompletions):
-    key_variables = ("DEEPSEEK_API_KEY",)
-    url_variables = ("DEEPSEEK_BASE_URL",)
-    default_url = "https://api.deepseek.com"
+
+class PresetServer(ChatCompletions):
+    """A server that differs from OpenAI's only in ways that a row of data can say."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self._preset = preset = PRESETS[spec.provider]
+        self.default_url, self.key_variables, self.needs_key = preset.url, preset.key_variables, preset.needs_key
+        self.url_variables = (f"{spec.provider.upper()}_BASE_URL",)
+        self.call_id_pattern = preset.call_id_pattern or self.call_id_pattern
+        self.may_cut_prompts = preset.may_cut_prompts
+        super().__init__(spec)
+
+    def url(self, path: str, query: str = "") -> str:
+        # Many of these servers' own clients take the host alone.
+        root = "" if urlsplit(self.base_url).path.strip("/") else urlsplit(self.default_url).path
+        return super().url(root + path, query)
 
     def response_format(self, schema: Mapping[str, Any]) -> dict[str, Any]:
-        return {"type": "json_object"}
+        return super().response_format(schema) if self._preset.takes_schema else {"type": "json_object"}
 
-
-class Ollama(ChatCompletions):
-    key_variables = ("OLLAMA_API_KEY",)
-    url_variables = ("OLLAMA_BASE_URL",)
-    default_url = "http://localhost:11434/v1"
-    needs_key = False
-
-
-class Vllm(ChatCompletions):
-    key_variables = ("VLLM_API_KEY",)
-    url_variables = ("VLLM_BASE_URL",)
-    default_url = "http://localhost:8000/v1"
-    needs_key = False
+    def body(self, request: Request) -> dict[str, Any]:
+        body = super().body(request)
+        if self._preset.is_strict:
+            body.pop("stream_options", None)
+            messages = body["messages"]
+            for place in reversed(range(1, len(messages))):
+                if (messages[place - 1]["role"], messages[place]["role"]) == ("tool", "user"):
+                    messages.insert(place, {"role": "assistant", "content": "…"})
+        return body

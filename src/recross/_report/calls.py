@@ -54,18 +54,23 @@ def calls_table(usages: Sequence[Usage]) -> Table:
     ).without_empty_columns()
 
 
-def call_warnings(ending: RunStatus) -> list[str]:
+def call_warnings(status: RunStatus) -> list[str]:
     warnings = []
-    if ending.stopped:
-        warnings.append(f"The run stopped early: {ending.stopped.rstrip('.')}. Run the same command again to resume.")
-    for usage in ending.usages:
+    if status.stopped:
+        warnings.append(f"The run stopped early: {status.stopped.rstrip('.')}. Run the same command again to resume.")
+    for usage in status.usages:
         calls = sum(usage.outcomes.values())
         if failed := sum(usage.outcomes.get(outcome, 0) for outcome in RESUMABLE - {Outcome.UNSENT}):
-            way_out = "" if ending.stopped else f" ({usage.last_fault}). Run the same command again to retry them"
+            way_out = "" if status.stopped else f" ({usage.last_fault}). Run the same command again to retry them"
             warnings.append(f"{usage.model}: {failed:,} of {calls:,} calls failed and are not scored{way_out}.")
         for outcome, words in _WORTH_A_WARNING.items():
             if count := usage.outcomes.get(outcome):
                 warnings.append(f"{usage.model}: {count:,} of {calls:,} calls were {words}.")
+        if usage.role == "judge" and Outcome.BLOCKED in usage.outcomes:
+            warnings.append(
+                f"{usage.model}: the turns that a filter kept from this judge are unscored, and may be the worst ones. "
+                "Read them, or use a judge without that filter."
+            )
     return warnings
 
 

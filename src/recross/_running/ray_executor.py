@@ -8,17 +8,20 @@ import asyncio
 import logging
 import os
 import socket
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
+import msgspec
+
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
-from recross._core.messages import Outcome, Reply, Request
+from recross._core.messages import Cause, Outcome, Reply, Request
 from recross._core.models import ModelSpec
 from recross._core.notices import log
-from recross._providers.base import Provider
+from recross._providers.base import CallFailed, Provider
 from recross._providers.http import HttpProvider
 from recross._providers.registry import make_provider
 
@@ -97,7 +100,9 @@ class RayCluster:
             if place.actor is actor:
                 self._ray.kill(actor)
                 place.actor = None
-            return Reply(Outcome.RETRYABLE, detail=f"a Ray worker was lost ({type(problem).__name__})")
+            return Reply(
+                Outcome.RETRYABLE, detail=f"a Ray worker was lost ({type(problem).__name__})", maybe_billed=True
+            )
         finally:
             place.in_flight -= 1
         return reply
@@ -154,7 +159,25 @@ class _OnRay(Provider):
     def identity(self) -> str:
         return self._original.identity
 
+    def cached_prefixes(self, request: Request) -> Sequence[int]:
+        return self._original.cached_prefixes(request)
+
     async def complete(self, request: Request) -> Reply:
+        if not (isinstance(self._original, HttpProvider) and self._original.token_command):
+            return await self._on_a_worker(request)
+
+        async def attempt(token: str) -> Reply:
+            reply = await self._on_a_worker(msgspec.structs.replace(request, token=token))
+            if reply.cause is Cause.UNAUTHORIZED:
+                raise CallFailed(reply)
+            return reply
+
+        try:
+            return await self._original.token_command.use(attempt)  # only this machine is known to be signed in
+        except CallFailed as failure:
+            return failure.reply
+
+    async def _on_a_worker(self, request: Request) -> Reply:
         # The turns of a dialogue go to the worker that has its key-value cache.
         first = next(message["content"] for message in request.messages if message["role"] == "user")
         affinity = stable_number(first) if self.spec.in_process else None

@@ -1,0 +1,133 @@
+"""What the readers of all wire formats share."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from recross._core.messages import FINISHED, Cause, Outcome, Reply, ToolCall, tool_call
+from recross._core.secrets import is_key_shaped, storable_json
+
+_MOST_TOKENS = 10**9
+_BLOCKS = (
+    "content_filter content_filtered safety sensitive refusal guardrail_intervened recitation blocklist "
+    "prohibited_content spii language escalation model_armor image_safety image_prohibited_content image_recitation"
+)
+_LIMITS = (
+    "length max_tokens max_output_tokens model_length model_context_window_exceeded continuation pause_turn "
+    "max_messages reasoning_deadline_exceeded"
+)
+_FAULTS = (
+    "error network_error insufficient_system_resource abort aborted cancelled schema_enforcement_failed "
+    "malformed_response"
+)
+# Gateways pass on the words of the vendor behind them, so every format gets the whole list.
+_FINISH_REASONS = {
+    **dict.fromkeys(_BLOCKS.split(), Outcome.BLOCKED),
+    **dict.fromkeys(_LIMITS.split(), Outcome.TRUNCATED),
+    **dict.fromkeys(_FAULTS.split(), Outcome.RETRYABLE),
+}
+_LOST_CALLS = {"malformed_function_call", "unexpected_tool_call", "too_many_tool_calls", "malformed_tool_use"}
+LOST_CALL = "it tried to call a tool, and the server did not pass the call on"
+
+
+def ended(reply: Reply, reason: str) -> Reply:
+    """The reply with the outcome that its finish reason and its content call for.
+
+    Under a reason that we do not know, what was said is kept: it is paid for, and asking again would pay again.
+    """
+    name = reason.lower()
+    outcome = _FINISH_REASONS.get(name, Outcome.ANSWERED)
+    unseen = reply.unseen or (LOST_CALL if name in _LOST_CALLS else "")
+    if outcome is Outcome.ANSWERED and not (reply.raw.strip() or reply.tool_calls or reply.steps):
+        outcome = Outcome.EMPTY
+    if outcome is Outcome.RETRYABLE:
+        detail = f"the reply ended with the finish reason {reason!r}"
+        return msgspec.structs.replace(reply, outcome=outcome, raw="", tool_calls=[], detail=detail, maybe_billed=True)
+    return msgspec.structs.replace(reply, outcome=outcome, detail=reply.detail or reason, unseen=unseen)
+
+
+def storable(reply: Reply, secrets: Sequence[str]) -> Reply:
+    """The reply without secrets or halves of surrogate pairs. In what a model said, only key-shaped values go."""
+    keys = [secret for secret in secrets if secret and is_key_shaped(secret)]
+    said = ("raw", "reasoning", "served_by", "unseen", "tool_calls", "steps")
+    changes = {name: storable_json(value, keys) for name in said if (value := getattr(reply, name))}
+    detail = storable_json(reply.detail, keys if reply.outcome in FINISHED else secrets)
+    return msgspec.structs.replace(reply, detail=detail, conversation=storable_json(reply.conversation), **changes)
+
+
+def parsed(text: str) -> Any:
+    """The JSON in a body or, failing that, its text."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def too_large(most_bytes: int) -> Reply:
+    detail = f"the reply is larger than the limit of {most_bytes // 2**20:,} MB. Limit its length, as with max_tokens"
+    return Reply(Outcome.FATAL, detail=detail, cause=Cause.THIS_CALL, maybe_billed=True)
+
+
+def content_parts(content: Any) -> tuple[str, str, list[str]]:
+    """A message's text, its reasoning, and the kinds of its other parts."""
+    if content is None or isinstance(content, str):
+        return content or "", "", []
+    texts, thoughts, others = [], [], []
+    for part in content if isinstance(content, list) else [content]:
+        kind = "text" if isinstance(part, str) else part.get("type", "text" if "text" in part else "unknown")
+        if kind in ("text", "output_text", "refusal"):
+            texts.append(part if isinstance(part, str) else part.get("text") or part.get("refusal") or "")
+        elif kind in ("thinking", "reasoning", "reasoning_text", "summary_text"):
+            thoughts.append(content_parts(part.get(kind) or part.get("text"))[0])
+        else:
+            others.append(kind)
+    return "".join(texts), "".join(thoughts), others
+
+
+def not_text(kinds: Iterable[object]) -> str:
+    """`Reply.unseen` for parts of these kinds."""
+    names = ", ".join(dict.fromkeys(str(kind)[:40] for kind in kinds))
+    return f"the reply has parts that are not text ({names[:200]})" if names else ""
+
+
+def count(usage: Any, *path: str) -> int | None:
+    """A token count from a usage report, where any level may be absent. An impossible count is unknown."""
+    for name in path:
+        usage = usage.get(name) if isinstance(usage, dict) else None
+    return usage if type(usage) is int and 0 <= usage < _MOST_TOKENS else None
+
+
+def output_count(stated: int | None, prompt: int | None, total: int | None) -> int | None:
+    """Some providers leave reasoning out of the stated output, but not out of the total."""
+    if prompt is None or total is None or total < prompt:
+        return stated
+    return max(stated or 0, total - prompt)
+
+
+def as_json(value: Any) -> str:
+    """Arguments or a result, as text."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def read_call(given: Mapping[str, Any]) -> ToolCall:
+    """A call in OpenAI's shape, or in one of the flat shapes that frameworks use. The name or id may be empty."""
+    inner = given.get("function") or given.get("custom")
+    call = inner if isinstance(inner, Mapping) else given
+    name = call.get("name") or call.get("tool") or call.get("tool_name") or (inner if isinstance(inner, str) else "")
+    keys = ("arguments", "args", "input", "parameters", "params", "tool_input")
+    arguments: Any = next((call[key] for key in keys if call.get(key) not in (None, "")), {})
+    return tool_call(str(given.get("call_id") or given.get("id") or ""), str(name), as_json(arguments))
+
+
+def sent_back(call: ToolCall, vendor: str) -> dict[str, Any]:
+    """What this vendor's reply held that it wants back with the call."""
+    return dict(call.get("extra_content", {}).get(vendor) or {})
+
+
+def fitting_id(call_id: str, pattern: str = r"[\w-]{1,40}") -> str:
+    """A call's id in a form that the server takes. A recorded history may come from another vendor."""
+    return call_id if re.fullmatch(pattern, call_id, re.ASCII) else hashlib.sha256(call_id.encode()).hexdigest()[:9]
