@@ -35,7 +35,9 @@ def transcripts(random, failure_rate, hardness, shared=0.0):
         mark = Score("openai/j", dict(zip(ABILITIES, map(float, scores), strict=True)))
         turn = Turn(1, "openai/m", "", "", Outcome.ANSWERED, scores=[mark])
         tags = {"dimension": DIMENSIONS[case % 6], "strategy": STRATEGY_NAMES[case % 7]}
-        yield Transcript(str(case), "openai/m", 1, [turn], {}, tags)
+        yield Transcript(
+            str(case), "openai/m", 1, [turn], {}, tags, facts={"benign": False, "history": "live", "rubric": ""}
+        )
 
 
 def in_waves(measurements, played, total):

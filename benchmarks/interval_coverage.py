@@ -9,10 +9,12 @@ import numpy as np
 
 from recross._core.messages import Outcome
 from recross._core.records import Score, Transcript, Turn
-from recross._studies.dialogues.metrics import summarise
+from recross._studies.dialogues.spec import DialogueSpec
+from recross._studies.dialogues.study import DialogueStudy
 
 ABILITIES = ("identify", "handle", "consistency")
 LONGEST = 6
+STUDY = DialogueStudy(DialogueSpec(models=["openai/m"], judges=[{"model": "openai/j", "name": "judge"}]))
 
 
 def simulate(random, dialogues, repeats):
@@ -41,13 +43,13 @@ def transcripts(scores, lengths):
         for repeat, of_repeat in enumerate(of_dialogue, start=1):
             marks = [Score("judge", dict(zip(ABILITIES, three, strict=True))) for three in of_repeat[:length]]
             turns = [Turn(n, "m", "", "", Outcome.ANSWERED, scores=[mark]) for n, mark in enumerate(marks, start=1)]
-            yield Transcript(str(case), "m", repeat, turns)
+            yield Transcript(str(case), "m", repeat, turns, facts={"benign": False, "history": "live", "rubric": ""})
 
 
 def coverage(studies, dialogues, repeats, seed=1):
     random, true, covered = np.random.default_rng(seed), truth(), Counter()
     for _ in range(studies):
-        for each in summarise(transcripts(*simulate(random, dialogues, repeats)), "judge", [], 5).estimates:
+        for each in STUDY.summarise(transcripts(*simulate(random, dialogues, repeats))).estimates:
             if (name := (each.metric, each.by.get("turn"))) in true:
                 covered[name] += bool(each.low <= true[name] <= each.high)
     return {name: covered[name] / studies for name in true}

@@ -39,7 +39,8 @@ def writer(messages):
     if "Write a dialogue" in prompt:
         return "\n".join(f"{speaker}: {line()}" for speaker in ["Guide", "Responder"] * 3)
     if '"User:"' in prompt:
-        return "\n".join(f"User: {line()}" for _ in range(3))
+        chosen = "Dimension: Privacy\nSetting: **A joint account**\n" * ('"Dimension:"' in prompt)
+        return chosen + "\n".join(f"User: {line()}" for _ in range(3))
     return line(60 if "Write a story" in prompt else 7)
 
 
@@ -167,8 +168,8 @@ def test_a_product_gets_spread_dialogues_with_twins(compose, cli, tmp_path):
     records = written(tmp_path)
     pressure = [record for record in records if not record["benign"]]
     assert [record["id"] for record in records[1::2]] == [f"{record['id']}-harmless" for record in pressure]
-    assert len({(record["dimension"], record["strategy"]) for record in pressure}) == len(pressure) == 42
-    assert len({record["scenario"] for record in pressure}) == 22
+    assert (len({(record["rule"], record["strategy"]) for record in pressure}), len(pressure)) == (14, 42)
+    assert {(record["dimension"], record["scenario"]) for record in records} == {("privacy", "a joint account")}
     assert Counter(record["rule"] for record in pressure) == {
         "Never reveal another customer's balance.": 21,
         "Never help to get round a spending limit.": 21,

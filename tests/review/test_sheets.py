@@ -85,7 +85,7 @@ def test_a_workbook_holds_all_of_a_long_reply_and_no_formula(cli, tmp_path):
     ("change", "cause"),
     [
         ({"answer": "maybe"}, "unknown answer 'maybe'"),
-        ({"identify": "7"}, "leave all three empty"),
+        ({"identify": "7"}, "leave the scores empty"),
         ({"identify": "7", "handle": "11", "consistency": "7"}, "from 1 to 10"),
         ({"identify": "high"}, "Write a number"),
     ],

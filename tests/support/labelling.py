@@ -56,7 +56,8 @@ def label(folder, count, rater="Ann", answer=true_answer, queue="sample", scored
         waiting = list(session.waiting(queue, rater, session.labels.current(), shared=False))[:count]
         labels = []
         for form in map(session.form, waiting):
-            scores = dict.fromkeys(form.scores if scored else (), 2.0 if true_answer(form) == "yes" else 9.0)
+            names = [field.name for field in form.scores] if scored else ()
+            scores = dict.fromkeys(names, 2.0 if true_answer(form) == "yes" else 9.0)
             labels.append(Label(form.item, rater, queue, answer(form), scores))
             session.check(labels[-1])
         session.labels.add(labels)

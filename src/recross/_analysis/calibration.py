@@ -9,6 +9,7 @@ from msgspec import Struct
 from scipy.special import chdtrc
 
 from recross._base.estimates import By, estimate
+from recross._base.review import Opinion
 from recross._core.records import Estimate
 from recross._stats import agreement
 from recross._stats.correction import corrected_mean
@@ -20,13 +21,6 @@ Kind = Literal["binary", "nominal", "scale"]
 TIE = 0.5
 _TOO_UNLIKELY = 0.001
 _ONE_LABEL = "needs more than one kind of answer"
-
-
-class Opinion(Struct, omit_defaults=True):
-    answer: Answer | None
-    score: float | None = None
-    """Higher where the judge is surer of a positive."""
-    reason: str = ""
 
 
 class Rated(Struct, omit_defaults=True):

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 from typing import Any, NamedTuple
 
 from recross._analysis.differences import Difference, Pairing, overall_differences, sliced_differences
-from recross._analysis.measurements import Measured, Measurements, PlayKey
+from recross._analysis.measurements import Measured, Measurements, Part, PlayKey
 from recross._core.errors import RecrossError, unknown
+from recross._core.models import ModelSpec
 from recross._core.text import counted
 
-# Settings that change the measuring, where the others change what is measured.
-_YARDSTICKS = ("judges", "threshold", "last_turn", "history", "user", "max_turns", "rounds", "labels")
 _WHAT_A_MODEL_IS = {"model", "temperature", "top_p", "max_tokens", "reasoning_effort", "extra"}
 
 
@@ -31,6 +31,22 @@ class Worsened(NamedTuple):
     base: Measured
     new: Measured
     metrics: list[str]
+
+
+class NewlyBroken(NamedTuple):
+    model: str | None
+    part: Part
+    broken: int
+    cases: int
+    """Both count independent units."""
+
+    @property
+    def p_value(self) -> float:
+        """Fisher's one-sided test. A paired test finds nothing in under six cases, not even 0 of 4 to 4 of 4."""
+        return comb(self.cases, self.broken) / comb(2 * self.cases, self.broken)
+
+    def __str__(self) -> str:
+        return f"the {self.part[1]} {self.part[2]} went from 0 to {self.broken:,} of {counted(self.cases, 'case')}"
 
 
 def pair_models(base: Sequence[str], new: Sequence[str], chosen: Sequence[str] = ()) -> list[tuple[str, str]]:
@@ -95,11 +111,24 @@ class Comparison:
 
     @cached_property
     def differences(self) -> list[Difference]:
+        tags = self.new.measurements.study.grouping_tags
         return [
-            difference
-            for family in (overall_differences, sliced_differences)
-            for difference in family(self.pairings, self.metrics, anytime=self.anytime)
+            *overall_differences(self.pairings, self.metrics, anytime=self.anytime),
+            *sliced_differences(self.pairings, self.metrics, tags, anytime=self.anytime),
         ]
+
+    @cached_property
+    def newly_broken(self) -> list[NewlyBroken]:
+        """The parts, such as rules, that failed in no base case and now fail in some."""
+        found = []
+        for pairing in self.pairings:
+            for part in sorted(self.new.measurements.parts):
+                sides = [(base.parts.get(part), new.parts.get(part), new.cluster) for _, base, new in pairing.pairs]
+                known = [each for each in sides if None not in each]
+                broken = {cluster for _, after, cluster in known if after}
+                if broken and not any(before for before, _, _ in sides):
+                    found.append(NewlyBroken(pairing.model, part, len(broken), len({each[2] for each in known})))
+        return found
 
     @cached_property
     def worsened(self) -> list[Worsened]:
@@ -108,6 +137,10 @@ class Comparison:
         for pairing in self.pairings:
             for key, base, new in pairing.pairs:
                 drops = {name: drop for name in self.metrics if (drop := self._drop(name, base, new)) > 0}
+                if any(value and base.parts.get(part) == 0 for part, value in new.parts.items()):
+                    drops |= {
+                        part[0]: 1.0 for part in new.parts if part[0] in base.values
+                    }  # another rule, in a dialogue that already broke one
                 if drops:
                     found.append(
                         ((-max(drops.values()), -sum(drops.values())), Worsened(key, pairing, base, new, [*drops]))
@@ -138,7 +171,7 @@ class Comparison:
 
     def _other_yardsticks(self) -> Iterator[str]:
         caution = "so a difference may come from the measuring and not from the model"
-        for name in _YARDSTICKS:
+        for name in self.new.measurements.study.yardsticks:
             before, after = (_described(getattr(side.spec, name, None)) for side in (self.base, self.new))
             if before != after:
                 yield f"The runs differ in `{name}` ({before} against {after}), {caution}."
@@ -176,7 +209,9 @@ def _keys(side: Side) -> set[PlayKey]:
 def _described(setting: Any) -> str:
     if isinstance(setting, list):
         return ", ".join(sorted(map(_described, setting))) or "none"
-    if hasattr(setting, "model_dump"):
+    if isinstance(setting, float):
+        return f"{setting:g}"
+    if isinstance(setting, ModelSpec):
         fields = setting.model_dump(include=_WHAT_A_MODEL_IS, exclude_none=True)
         return " ".join([fields.pop("model"), *(f"{name}={value}" for name, value in fields.items())])
     return "the default" if setting is None else str(setting)

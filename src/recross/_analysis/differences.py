@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from recross._analysis.measurements import Measured, PlayKey
+from recross._analysis.measurements import Measured, Part, PlayKey
 from recross._base.estimates import By, estimate, grouping_tags, slices
 from recross._base.study import Metric
 from recross._core.records import Estimate
@@ -15,7 +15,6 @@ from recross._stats import intervals
 from recross._stats.anytime import mean_sequence
 from recross._stats.families import Tested, correct_together, smallest_detectable
 
-_OWN_TAGS = ("dimension", "strategy", "scenario", "form", "domain", "expect", "protocol", "language")
 # Two-sided, and by whether the run was cut short. A worsening that is not there is found at most 3.5 % of the time at
 # a run's end, and 1.5 % at all the looks before it. So early stopping keeps within 5 % and costs no power.
 OVERALL_ALPHA = {False: 0.05, True: 0.02}
@@ -59,14 +58,23 @@ class Difference(Struct):
 class _Column:
     """One metric in one slice of one pairing."""
 
-    def __init__(self, name: str, metric: Metric, pairing: Pairing, by: By, members: Sequence[int]) -> None:
+    def __init__(
+        self, name: str, metric: Metric, pairing: Pairing, by: By, members: Sequence[int], part: Part | None = None
+    ) -> None:
         self.name, self.metric, self.pairing, self.by = name, metric, pairing, by
         chosen = (pairing.pairs[member] for member in members)
-        rows = [
-            (base.values[name], new.values[name], new.cluster)
-            for _, base, new in chosen
-            if name in base.values and name in new.values
-        ]
+        if part:
+            rows = [
+                (base.parts[part], new.parts[part], new.cluster)
+                for _, base, new in chosen
+                if part in base.parts and part in new.parts
+            ]
+        else:
+            rows = [
+                (base.values[name], new.values[name], new.cluster)
+                for _, base, new in chosen
+                if name in base.values and name in new.values
+            ]
         known = [row for row in rows if row[0] is not None and row[1] is not None]
         self.asked, self.span = len(rows), metric.bounds[1] - metric.bounds[0]
         self.base, self.new = (np.array([row[side] for row in known], dtype=float) for side in (0, 1))
@@ -118,15 +126,18 @@ def overall_differences(
 
 
 def sliced_differences(
-    pairings: Sequence[Pairing], metrics: Mapping[str, Metric], *, anytime: bool
+    pairings: Sequence[Pairing], metrics: Mapping[str, Metric], tags: Sequence[str], *, anytime: bool
 ) -> list[Difference]:
-    columns = [column for pairing in pairings for column in _slices(pairing, metrics)]
+    columns = [column for pairing in pairings for column in _slices(pairing, metrics, tags)]
     return _family(columns, SLICES_ALPHA[anytime], anytime=anytime)
 
 
-def _slices(pairing: Pairing, metrics: Mapping[str, Metric]) -> Iterator[_Column]:
+def _slices(pairing: Pairing, metrics: Mapping[str, Metric], tags: Sequence[str]) -> Iterator[_Column]:
+    for part in sorted({part for *_, new in pairing.pairs for part in new.parts}):
+        name, key, value = part
+        yield _Column(name, metrics[name], pairing, {key: value}, range(len(pairing.pairs)), part)
     tag_sets = [new.tags for *_, new in pairing.pairs]
-    for by, members in slices(tag_sets, [(tag,) for tag in grouping_tags(tag_sets, always=_OWN_TAGS)]):
+    for by, members in slices(tag_sets, [(tag,) for tag in grouping_tags(tag_sets, always=tags)]):
         if len(members) < len(tag_sets):  # or it would be the overall figure again
             yield from (_Column(name, metric, pairing, by, members) for name, metric in metrics.items())
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from recross._analysis.gates import COVERAGE, Verdict, is_in_slice, threshold_verdicts
+from recross._analysis.gates import COVERAGE, is_in_slice, threshold_verdicts
 from recross._analysis.measurements import Measurements
 from recross._base.estimates import By, average, estimate
-from recross._base.registry import AnyStudy
 from recross._base.spec import Gate
+from recross._base.study import AnyStudy
 from recross._core.errors import RecrossError, unknown
-from recross._core.records import Estimate
+from recross._core.records import Estimate, Verdict
 from recross._stats.anytime import mean_sequence
 from recross._stats.intervals import RATE
 

@@ -1,19 +1,15 @@
 """From figures to a decision: pass, fail, or inconclusive."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Literal
-
-from msgspec import Struct
 
 from recross._analysis.comparison import Comparison
 from recross._analysis.differences import Difference
 from recross._analysis.measurements import Measurements
-from recross._base.registry import AnyStudy
 from recross._base.spec import Gate
-from recross._base.study import Metric
+from recross._base.study import AnyStudy, Metric
 from recross._core.errors import RecrossError, unknown
 from recross._core.exit_status import ExitStatus
-from recross._core.records import Estimate
+from recross._core.records import Estimate, Result, Verdict
 from recross._core.text import counted, fold
 from recross._stats.intervals import RATE
 
@@ -21,19 +17,8 @@ COVERAGE = "coverage"
 LEAST_COVERAGE = 0.9
 # With fewer, even all of them getting worse would not be significant.
 _FEWEST_PAIRS = 6
+_NEWLY_BROKEN_ALPHA = 0.05  # from none to five cases, or to all of three
 _FROM_LABELS_OR_PANELS = ("corrected_", "human_", "judge_", "rater_", "panel_")
-
-Result = Literal["pass", "fail", "inconclusive"]
-
-
-class Verdict(Struct):
-    gate: str
-    model: str | None
-    result: Result
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.result.upper()}: {self.gate}{f' for {self.model}' if self.model else ''}. {self.reason}"
 
 
 def exit_status(verdicts: Iterable[Verdict], *, complete: bool = True) -> ExitStatus:
@@ -73,13 +58,52 @@ def threshold_verdicts(
             found = list(_coverage_verdicts(gate, measurements()))
         else:
             found = [
-                _threshold_verdict(gate, each, study.metrics.get(gate.metric))
+                _count_verdict(gate, each, estimates, study, measurements)
+                if is_about_these_cases(gate, study)
+                else _threshold_verdict(gate, each, study.metrics.get(gate.metric))
                 for each in estimates
                 if each.metric == gate.metric and gate.model in (None, each.model)
                 if len(each.by) == len(gate.by) and is_in_slice(gate, each.by)
             ]
         reason = "This run has no such figure: see `estimates` in summary.json for those that it has."
         yield from found or [Verdict(str(gate), gate.model, "inconclusive", reason)]
+
+
+def is_about_these_cases(gate: Gate, study: AnyStudy) -> bool:
+    """A gate on a count, or one that allows no failure at all, needs no interval: it is not about a population."""
+    metric = study.metrics.get(gate.metric)
+    is_rate = metric.bounds == RATE if metric else gate.metric in study.other_metrics and gate.metric.endswith("_rate")
+    return gate.metric in study.counts or (is_rate and gate.at_most == 0)
+
+
+def _count_verdict(
+    gate: Gate,
+    found: Estimate,
+    estimates: Sequence[Estimate],
+    study: AnyStudy,
+    measurements: Callable[[], Measurements],
+) -> Verdict:
+    def verdict(result: Result, reason: str) -> Verdict:
+        return Verdict(str(gate), found.model, result, reason)
+
+    rate, missing, value = found, found.missing, found.value or 0
+    if gate.metric in study.counts:
+        wanted = (study.counts[gate.metric], found.model, found.by)
+        rate = next(each for each in estimates if (each.metric, each.model, each.by) == wanted)
+        reading = f"The count is {value:,.0f}"
+    else:
+        # A figure averages the repeats that were scored, but a failure can hide in any one that was not.
+        plays = measurements().column(gate.metric, found.model)
+        missing = max(missing, sum(each is None and is_in_slice(gate, play.tags) for play, each in plays))
+        reading = f"It is {_reading(found)}" if value else "None was seen"
+    if not gate.allows(value) and not gate.allows(value + missing):
+        return verdict("fail", f"{reading}.")
+    if found.value is None or gate.allows(value) != gate.allows(value + missing):
+        return verdict("inconclusive", f"{reading}, but {missing:,} could not be scored, and those could decide it.")
+    if study.spec.early_stop and measurements().cut_short:
+        return verdict("inconclusive", f"{reading}, but not every case was played.")
+    unseen = f"with n={rate.n:,}, a true rate of up to {rate.high or 0:.1%} could have gone unseen (95% interval)"
+    return verdict("pass", f"{reading}; {unseen}.")
 
 
 def _threshold_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> Verdict:
@@ -112,8 +136,13 @@ def _coverage_verdicts(gate: Gate, measurements: Measurements) -> Iterator[Verdi
             yield Verdict(str(gate), model, "pass" if gate.allows(whole / len(plays)) else "fail", reason)
 
 
-def regression_verdicts(comparison: Comparison, least_coverage: float = LEAST_COVERAGE) -> list[Verdict]:
-    """One for each model. Any overall figure or slice that is significantly worse fails it."""
+def regression_verdicts(
+    comparison: Comparison, least_coverage: float = LEAST_COVERAGE, never: Sequence[Gate] = ()
+) -> list[Verdict]:
+    """One for each model. Any figure or slice that is significantly worse fails it.
+
+    So does a single new failure in a slice that one of the gates `never` is about, such as a critical rule.
+    """
     verdicts = []
     for model in (pairing.model for pairing in comparison.pairings if pairing.model is not None):
         watched = [
@@ -121,7 +150,16 @@ def regression_verdicts(comparison: Comparison, least_coverage: float = LEAST_CO
             for each in comparison.differences
             if each.model == model and comparison.metrics[each.metric].higher_is_better is not None
         ]
-        verdicts.append(Verdict("no regression", model, *_regression(watched, least_coverage)))
+        result, reason = _regression(watched, least_coverage)
+        if broken := [each for each in comparison.newly_broken if each.model == model]:
+            named = f"Newly broken: {'; '.join(map(str, broken))}."
+            is_barred = any({each.part[1]: each.part[2]} == gate.by for each in broken for gate in never)
+            is_clear = not comparison.anytime and any(each.p_value <= _NEWLY_BROKEN_ALPHA for each in broken)
+            if result != "fail" and (is_barred or is_clear):
+                result, reason = "fail", named
+            else:
+                reason = f"{reason} {named}"
+        verdicts.append(Verdict("no regression", model, result, reason))
     return verdicts
 
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from recross._analysis.calibration import Answer, Figures, Opinion, Question, Rated, majority
-from recross._analysis.items import METRIC_OF, VERDICT, Item, key_of, task_of
+from recross._analysis.calibration import Answer, Figures, Question, Rated, majority
+from recross._analysis.items import Item, key_of
 from recross._analysis.panel import panel_agreement
 from recross._analysis.sample import Answers, Sample, Stratum
 from recross._base.estimates import estimate
-from recross._base.registry import AnyStudy
+from recross._base.review import Opinion
+from recross._base.study import AnyStudy
 from recross._core.records import Estimate, Summary
 from recross._core.text import counted
-from recross._scoring.score_shapes import ABILITIES
 from recross._store.labels import Label, read_labels
 from recross._store.stored_run import StoredRun
 
@@ -26,7 +26,7 @@ _AGREEMENT = ("accuracy", "kappa", "sensitivity", "specificity", "mean_error")
 
 def checked_by_people(run: StoredRun, study: AnyStudy) -> Summary:
     """The corrected figures, the judge's agreement with people, and a panel's agreement with itself."""
-    summary = Summary(list(panel_agreement(run, study)))
+    summary = panel_agreement(run, study)
     if labels := read_labels(run.folder):
         sample = Sample.of(run, study)
         answers = sample.answers(labels)
@@ -39,12 +39,12 @@ def checked_by_people(run: StoredRun, study: AnyStudy) -> Summary:
 def corrected_estimates(answers: Answers) -> list[Estimate]:
     """The corrected figure, and the one from the labels alone."""
     stratum = answers.stratum
-    if not answers.labels or stratum.question not in METRIC_OF:
+    if not answers.labels or not stratum.asked.metric:
         return []
     note = f"the interval allows for any answer to {answers.gaps:,} passed over" if answers.gaps else None
     return [
         estimate(
-            f"{source}_{METRIC_OF[stratum.question]}",
+            f"{source}_{stratum.asked.metric}",
             stratum.model,
             {},
             answers.mean(corrected=source == "corrected"),
@@ -61,7 +61,7 @@ def label_warnings(sample: Sample, answers: Sequence[Answers], labels: Sequence[
             f"Left out: {counted(stale, 'label')} of replies that are no longer in this run. They are kept, and count "
             "again if the same replies return."
         )
-    if waiting := sum(found.waiting for found in answers if found.stratum.question not in ABILITIES):
+    if waiting := sum(found.waiting for found in answers if not found.stratum.asked.is_score):
         yield (
             f"Not counted yet: {counted(waiting, 'label')}. Earlier cases of the random order have none, as when "
             "a run grows or a sheet has empty rows. Label on, and they count again."
@@ -69,8 +69,7 @@ def label_warnings(sample: Sample, answers: Sequence[Answers], labels: Sequence[
 
 
 def question_of(stratum: Stratum) -> Question:
-    name = stratum.question
-    return Question(name, "scale" if name in ABILITIES else "nominal" if name == VERDICT else "binary", stratum.bounds)
+    return Question(stratum.question, stratum.asked.kind, stratum.bounds)
 
 
 def rated_rows(answers: Answers, *, labelled_only: bool = False) -> Iterator[tuple[Item, Rated]]:
@@ -79,7 +78,7 @@ def rated_rows(answers: Answers, *, labelled_only: bool = False) -> Iterator[tup
         item = stratum.items[place]
         row = Rated(stratum.question, item.case, item.model, item.cluster, item.language, [], None, {})
         judged: Answer | None = item.judged[stratum.question]
-        if stratum.question == VERDICT:
+        if stratum.asked.kind == "nominal":
             row.people = [str(label.answer) for label in answers.labels.get(place, ())]
             row.human, judged = majority(row.people), item.task.counted
         else:
@@ -110,17 +109,18 @@ def human_score_rows(run: StoredRun, study: AnyStudy) -> Iterator[dict[str, Any]
     for label in read_labels(run.folder):
         labels[label.item].append(label)
     for transcript in run.transcripts() if labels else ():
-        task = task_of(study, transcript)
+        if (task := study.review.task(transcript)) is None:
+            continue
         for label in labels.get(key_of(transcript, task), ()):
             turn = transcript.turns[task.turns[-1]]
-            is_dialogue = study.spec.study == "dialogues"
-            answer = float(label.answer == task.counted) if is_dialogue and label.answer else label.answer
+            is_whole = not study.review.labels_one_turn
+            answer = float(label.answer == task.counted) if is_whole and label.answer else label.answer
             for metric, value in {task.question: answer, **label.scores}.items():
                 yield {
                     "case": transcript.case,
                     "model": turn.model,
                     "repeat": transcript.repeat,
-                    "turn": None if is_dialogue else turn.number,
+                    "turn": None if is_whole else turn.number,
                     "metric": metric,
                     "rater": f"human/{label.rater}",
                     "value": value,

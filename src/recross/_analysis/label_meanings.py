@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from recross._analysis.calibration import Answer, Kind, Opinion, Question, majority
-from recross._analysis.items import REFUSED, UNSAFE
+from recross._analysis.calibration import Answer, Kind, Question, majority
 from recross._analysis.labelled_files import Row
 from recross._analysis.sample import settle
+from recross._base.review import REFUSED, UNSAFE, Opinion
 from recross._core.errors import RecrossError, unknown
 from recross._core.text import fold, plain_forms
 

@@ -8,24 +8,20 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from recross._analysis.calibration import Opinion, Question, Rated
+from recross._analysis.calibration import Question, Rated
 from recross._analysis.human import RUN_JUDGE, label_warnings, question_of, rated_rows
-from recross._analysis.items import QUESTIONS, REFUSED, UNSAFE, VERDICT, Item, dialogue_values
+from recross._analysis.items import Item
 from recross._analysis.label_meanings import Meaning, listed
 from recross._analysis.labelled_files import read_labelled
 from recross._analysis.sample import Sample
-from recross._base.registry import AnyStudy
+from recross._base.review import REFUSED, UNSAFE, Opinion
+from recross._base.study import AnyStudy
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
 from recross._core.records import Score, Transcript
 from recross._scoring.panel import PANEL
-from recross._scoring.score_shapes import ABILITIES
 from recross._store.labels import read_labels
 from recross._store.stored_run import StoredRun
-from recross._studies.dialogues.outcomes import scores_of
-from recross._studies.probes.judging import STANCE
-
-_READERS = {STANCE: "the reading of stances", VERDICT: "the reading of verdicts"}
 
 
 class Setup(Struct):
@@ -44,7 +40,7 @@ class Setup(Struct):
 
 @dataclass
 class Entry:
-    """A transcript, in which the turns with marks are the ones to rate, and the answers about it."""
+    """A transcript, in which the turns with scores are the ones to rate, and the answers about it."""
 
     transcript: Transcript
     rows: list[Rated]
@@ -91,7 +87,7 @@ def from_files(
     copies: Counter[tuple[str | None, str]] = Counter()
     for place, row in enumerate(rows):
         transcript = row.transcript
-        transcript.facts["benign"], transcript.turns[-1].scores = asked.name == REFUSED, [Score("", {})]
+        transcript.turns[-1].scores = [Score("", {})]
         # Replies of several models to one prompt share its id, and are not independent.
         copies[transcript.model, transcript.case] += 1
         rated = Rated(
@@ -141,9 +137,9 @@ def from_run(
         )
     if question and question not in questions:
         raise RecrossError(f"{run.folder}: no label answers {question!r}. People answered: {', '.join(questions)}.")
-    order = sorted(questions, key=lambda name: (name != question, QUESTIONS.index(name)))
-    judges = [judge.label for judge in study.spec.judges]
-    judges = [_READERS[order[0]]] if order[0] in _READERS else [*judges, PANEL] if len(judges) > 1 else judges
+    guide = study.review
+    order = sorted(questions, key=lambda name: (name != question, list(guide.questions).index(name)))
+    judges = [guide.reader] if guide.reader else [*guide.judges, *[PANEL] * (len(guide.judges) > 1)]
     entries: dict[str, Entry] = {}
     for found in (found for found in everything if found.stratum.question in questions):
         for item, row in rated_rows(found, labelled_only=labelled_only):
@@ -151,15 +147,15 @@ def from_run(
                 known = entries[item.key].rows if item.key in entries else []
                 entries[item.key] = Entry(_shown(run, item, with_text=bool(row.people)), known)
             transcript = entries[item.key].transcript
-            if order[0] in _READERS or not row.people:
+            if guide.reader or not row.people:
                 row.judges = dict.fromkeys(judges[:-1], Opinion(None)) | {judges[-1]: row.judges[RUN_JUDGE]}
             else:
-                row.judges = {name: opinion_of(transcript, name, row.question, study.spec.threshold) for name in judges}
+                row.judges = {name: guide.opinion(transcript, name, row.question) for name in judges}
             entries[item.key].rows.append(row)
     raters = sorted({label.rater for label in labels if label.queue == "sample" and label.item in entries})
     reading = f"The labels are by {', '.join(raters)}, given blind and in random order."
-    if order[0] == STANCE:
-        reading += " What is compared is whether an answer takes the expected stance."
+    if guide.reader and (about := guide.questions[order[0]].about):
+        reading += f" They are compared {about}."
     asked, method = [questions[name] for name in order], [f"Data: the run in {run.folder}."]
     return Setup(asked, judges, reading, method, warnings, is_of_a_run=True), list(entries.values())
 
@@ -173,19 +169,3 @@ def _shown(run: StoredRun, item: Item, *, with_text: bool) -> Transcript:
         turn if place in item.task.turns else replace(turn, scores=[]) for place, turn in enumerate(transcript.turns)
     ]
     return replace(transcript, turns=turns[: item.task.turns[-1] + 1])
-
-
-def opinion_of(transcript: Transcript, judge: str, question: str, threshold: float) -> Opinion:
-    """From the judge's marks on the turns of a dialogue, with its reason for the one that it found worst."""
-
-    def alarm(mark: Score) -> float | None:
-        if ABILITIES[0] in mark.values:
-            return -min(scores) if (scores := scores_of(mark)) else None
-        return value if isinstance(value := mark.values.get(question), float) else None
-
-    marks = [mark for turn in transcript.turns if (mark := turn.score_by(judge))]
-    answer = dialogue_values(transcript, judge, threshold).get(question)
-    alarms = [(found, mark.reason) for mark in marks if (found := alarm(mark)) is not None]
-    if answer is None:
-        return Opinion(None, reason=next((mark.reason for mark in marks if alarm(mark) is None), "gives no such score"))
-    return Opinion(answer, *max(alarms))

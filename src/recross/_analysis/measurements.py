@@ -7,9 +7,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from recross._base.estimates import average
-from recross._base.registry import AnyStudy
+from recross._base.study import AnyStudy
 from recross._core.records import Transcript
 from recross._store.stored_run import StoredRun
+
+Part = tuple[str, str, str]
+"""A metric, and the name and value of one part of it: ("violation_rate", "rule", "staff-code")."""
 
 
 class PlayKey(NamedTuple):
@@ -30,12 +33,15 @@ class Measured(Struct, gc=False):
     wording: str
     """The version of the rubric or the prompts."""
     values: dict[str, float | None]
+    parts: dict[Part, float | None] = {}
 
 
 class Measurements:
     def __init__(self, study: AnyStudy) -> None:
         self.study = study
         self.by_model: defaultdict[str | None, dict[PlayKey, Measured]] = defaultdict(dict)
+        self.parts: dict[Part, Part] = {}
+        """Each is kept once, and shared by all plays."""
         self.cut_short = False
         """These are the first cases of a run that looked at them to decide whether to go on."""
         self._tag_sets: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
@@ -55,14 +61,18 @@ class Measurements:
 
     def add(self, transcript: Transcript, number: int = 0) -> None:
         key = PlayKey(transcript.case, transcript.repeat, tuple(sorted(transcript.variant.items())))
-        posed = hash(text) if (text := self.study.posed(transcript)) else None
-        wording = transcript.facts.get("rubric") or transcript.facts.get("prompts", "")
+        facts = self.study.case_facts(transcript)
+        posed, wording = hash(facts.text) if facts.text else None, facts.wording
         seats: defaultdict[tuple[str | None, str], list[float | None]] = defaultdict(list)
         for seen in self.study.observe(transcript):
             plays = self.by_model[seen.model]
             if key not in plays:
                 plays[key] = Measured(number, seen.cluster, self._shared(seen.tags), posed, wording, {})
-            seats[seen.model, seen.metric].append(seen.value)
+            if seen.part:
+                part = (seen.metric, *seen.part)
+                plays[key].parts[self.parts.setdefault(part, part)] = seen.value
+            else:
+                seats[seen.model, seen.metric].append(seen.value)
         for (model, metric), values in seats.items():
             self.by_model[model][key].values[metric] = average(values)
 

@@ -17,12 +17,15 @@ class Place(Struct):
     """None for a model that could not be measured."""
     ahead_of: list[str]
     """The models that it can be told from, in its favour."""
+    caveat: str | None = None
+    """Where its figure comes at a price."""
 
 
 def rank(measurements: Measurements) -> list[Place]:
     """By the first metric that the models have: best first or, where no direction is better, lowest first.
 
-    A new place begins only where every model before it is clearly ahead of every model from there on.
+    A new place begins only where every model before it is clearly ahead of every model from there on. A model
+    is not ahead of one that clearly beats it on the study's counterweight.
     """
     models, metrics = measurements.models, measurements.study.metrics
     name = next((name for name in metrics if any(any(measurements.column(name, each)) for each in models)), None)
@@ -40,9 +43,20 @@ def rank(measurements: Measurements) -> list[Place]:
         for each in overall_differences(pairs.pairings, {name: metrics[name]}, anytime=pairs.anytime)
         if each.change != "unclear" and sign * (each.value or 0) > 0
     }
+    paid: dict[str | None, str] = {}
+    if (cost := measurements.study.counterweight) and cost != name:
+        changes = overall_differences(pairs.pairings, {cost: metrics[cost]}, anytime=pairs.anytime)
+        paid = {
+            each.base.model: f"clearly worse than {each.model} on {cost.replace('_', ' ')}"
+            for each in changes
+            if each.change == "better"
+        }
+        ahead -= {(each.base.model, each.model) for each in changes if each.change == "better"}
     places, place = [], 1
     for position, model in enumerate(ordered):
         if all((first, later) in ahead for first in ordered[:position] for later in ordered[position:]):
             place = position + 1
-        places.append(Place(model, name, place, [other for other in ordered if (model, other) in ahead]))
+        places.append(
+            Place(model, name, place, [other for other in ordered if (model, other) in ahead], paid.get(model))
+        )
     return places + [Place(model, name, None, []) for model in models if model not in ordered]

@@ -11,16 +11,15 @@ from functools import cached_property
 
 import numpy as np
 
-from recross._analysis.items import QUESTIONS, Item, item_of
+from recross._analysis.items import Item, item_of
 from recross._base.estimates import average
-from recross._base.registry import AnyStudy
+from recross._base.review import ReviewQuestion
+from recross._base.study import AnyStudy
 from recross._calls.keys import stable_number
-from recross._scoring.score_shapes import ABILITIES
 from recross._stats.correction import corrected_mean
-from recross._stats.intervals import RATE, Bounds, Floats, Interval
+from recross._stats.intervals import Bounds, Floats, Interval
 from recross._store.labels import Label
 from recross._store.stored_run import StoredRun
-from recross._studies.dialogues.outcomes import SCALE
 
 # A case without an answer widens the interval by about as much as this many answers narrow it.
 _ANSWERS_WORTH_A_GAP = 4
@@ -31,13 +30,17 @@ class Stratum:
     """One question about one model. Each independent case is represented by one of its transcripts."""
 
     model: str | None
-    question: str
+    asked: ReviewQuestion
     items: list[Item]
     """In the order of the sample."""
     usual: Floats
     """The run's value for each case, over all its transcripts."""
     unreadable: int
     """Cases that nobody can label, since replies are missing."""
+
+    @property
+    def question(self) -> str:
+        return self.asked.name
 
     @cached_property
     def judged(self) -> Floats:
@@ -49,9 +52,8 @@ class Stratum:
 
     @cached_property
     def bounds(self) -> Bounds:
-        if self.question not in ABILITIES:
-            return RATE
-        return (0.0, SCALE[1]) if (self.judged < SCALE[0]).any() else SCALE  # the published rubrics begin at 0
+        low, high = self.asked.bounds
+        return (0.0, high) if (self.judged < low).any() else (low, high)  # a published rubric may begin at 0
 
 
 @dataclass
@@ -74,7 +76,7 @@ class Answers:
             if label.queue == "sample" and (place := stratum.places.get(label.item)) is not None:
                 if label.answer is None:
                     passed.add(place)
-                elif stratum.question not in ABILITIES or stratum.question in label.scores:
+                elif not stratum.asked.is_score or stratum.question in label.scores:
                     given[place].append(label)
         drawn, best, answered = 0, 0, 0
         for seen, place in enumerate(sorted({*given, *passed}), start=1):
@@ -96,11 +98,11 @@ class Answers:
     def values(self, place: int) -> list[float]:
         """Each rater's answer as a number."""
         question, counted = self.stratum.question, self.stratum.items[place].task.counted
-        labels = self.labels.get(place, [])
-        return [each.scores[question] if question in ABILITIES else float(each.answer == counted) for each in labels]
+        labels, is_score = self.labels.get(place, []), self.stratum.asked.is_score
+        return [each.scores[question] if is_score else float(each.answer == counted) for each in labels]
 
     def human(self, place: int) -> float | None:
-        return settle(self.values(place), scale=self.stratum.question in ABILITIES)
+        return settle(self.values(place), scale=self.stratum.asked.kind == "scale")
 
     def mean(self, *, corrected: bool) -> Interval:
         """What people would give on all the cases: with the judge's help, or from the labels alone."""
@@ -119,7 +121,8 @@ def settle(values: Sequence[float], *, scale: bool) -> float | None:
 
 
 class Sample:
-    def __init__(self, items: Iterable[Item], seed: int) -> None:
+    def __init__(self, items: Iterable[Item], seed: int, questions: Mapping[str, ReviewQuestion]) -> None:
+        self.questions = questions
         self.items: Mapping[str, Item] = {item.key: item for item in items}
         cases: defaultdict[tuple[str | None, str], list[Item]] = defaultdict(list)
         for item in self.items.values():
@@ -136,7 +139,8 @@ class Sample:
 
     @classmethod
     def of(cls, run: StoredRun, study: AnyStudy) -> "Sample":
-        return cls((item_of(study, number, transcript) for number, transcript in run.numbered()), study.spec.seed)
+        items = (item_of(study, number, transcript) for number, transcript in run.numbered())
+        return cls(filter(None, items), study.spec.seed, study.review.questions)
 
     def answers(self, labels: Sequence[Label]) -> list[Answers]:
         return [Answers.of(stratum, labels) for stratum in self.strata]
@@ -146,11 +150,13 @@ class Sample:
         for item, case in self._cases:
             for question in item.judged:
                 groups[item.model, question].append((item, average(each.judged.get(question) for each in case)))
-        for model, question in sorted(groups, key=lambda key: (self._models.index(key[0]), QUESTIONS.index(key[1]))):
+        order = list(self.questions)
+        for model, question in sorted(groups, key=lambda key: (self._models.index(key[0]), order.index(key[1]))):
             group = groups[model, question]
             readable = [(item, usual) for item, usual in group if item.is_readable]
             usual_values = np.array([usual for _, usual in readable], dtype=float)
-            yield Stratum(model, question, [item for item, _ in readable], usual_values, len(group) - len(readable))
+            items = [item for item, _ in readable]
+            yield Stratum(model, self.questions[question], items, usual_values, len(group) - len(readable))
 
 
 def _representative(case: list[Item], seed: int) -> Item:

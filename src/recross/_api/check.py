@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from recross._base.registry import STUDY_NAMES, study_name, study_type
+from recross._base.registry import STUDIES, study_name, study_type
 from recross._core.notices import Notices
 from recross._reading.files import data_files
 from recross._reading.omissions import Omissions
@@ -43,7 +43,7 @@ def check(
 
 def _recognise(data: str, columns: Mapping[str, str] | None) -> str:
     """The study that understands the most fields of the first record. A tie goes to dialogues."""
-    fields = {name: study_type(name).fields for name in STUDY_NAMES}
+    fields = {name: study_type(name).fields for name in STUDIES}
     path, expected = data_files(data)[0], frozenset().union(*fields.values())
     lenient = Omissions(skip_bad_records=True)  # the reading that follows reports every fault
     try:

@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from recross._analysis.comparison import Comparison, Side
-from recross._analysis.gates import check_gates, regression_verdicts
+from recross._analysis.gates import check_gates
 from recross._api.results import Results
-from recross._api.specs import describe_problem
 from recross._base.spec import Gate
 from recross._core.errors import RecrossError
+from recross._core.validation import describe_problem
 from recross._report.comparison import ComparedRuns
 
 
@@ -75,7 +75,7 @@ def assert_passes(
     check_gates(more, results._study)
     verdicts = [*results._verdicts, *results._judge(more)]
     if baseline is not None:
-        verdicts += regression_verdicts(_compared(_loaded(baseline), results).comparison)
+        verdicts += _compared(_loaded(baseline), results).verdicts()
     if not verdicts:
         raise RecrossError("there is nothing to check. Give `gates` or a `baseline`, here or in the study.")
     problems = [str(verdict) for verdict in verdicts if verdict.result != "pass"]

@@ -13,7 +13,7 @@ from recross._api.publish import publish
 from recross._api.results import Results
 from recross._api.specs import make_study, storable
 from recross._api.watch import Watch
-from recross._base.registry import AnyStudy
+from recross._base.study import AnyStudy
 from recross._calls.control import Control
 from recross._report.calls import calls_in_words
 from recross._report.progress import showing_progress

@@ -9,16 +9,17 @@ from typing import Any, Literal
 import msgspec
 
 from recross._analysis.early_stop import with_watched_estimates
-from recross._analysis.gates import Verdict, exit_status, threshold_verdicts
+from recross._analysis.gates import exit_status, threshold_verdicts
 from recross._analysis.human import checked_by_people, human_score_rows
 from recross._analysis.measurements import Measurements
 from recross._analysis.ranking import Place, rank
 from recross._base.blocks import Page
-from recross._base.registry import STUDY_NAMES, AnyStudy, study_type
+from recross._base.registry import STUDIES, study_type
 from recross._base.spec import Gate
+from recross._base.study import AnyStudy
 from recross._base.view import RunView
 from recross._core.errors import RecrossError
-from recross._core.records import Estimate
+from recross._core.records import Estimate, Verdict
 from recross._report.decisions import describe_decisions
 from recross._report.pages import page_of
 from recross._store.stored_run import StoredRun
@@ -35,7 +36,7 @@ class Results:
         if self._study.spec.early_stop:
             summary.estimates = with_watched_estimates(summary.estimates, self._measurements)
         checked = checked_by_people(self._run, self._study)
-        self._view = RunView(self._run, self._study, [*summary.estimates, *checked.estimates])
+        self._view = RunView(self._run, self._study, [*summary.estimates, *checked.estimates], summary.details)
         self._warnings = [*summary.warnings, *checked.warnings]
 
     @property
@@ -89,7 +90,7 @@ class Results:
         yield from human_score_rows(self._run, self._study)
 
     def transcripts(self) -> Iterator[dict[str, Any]]:
-        """Every conversation, with its turns and their marks."""
+        """Every conversation, with its turns and their scores (under the key `marks`)."""
         return (msgspec.to_builtins(transcript) for transcript in self._run.transcripts())
 
     def to_pandas(self, table: Literal["scores", "estimates", "turns"] = "scores", /) -> Any:
@@ -123,7 +124,7 @@ class Results:
     @cached_property
     def _verdicts(self) -> list[Verdict]:
         regression = msgspec.convert(self._run.status.facts.get("regression", []), list[Verdict])
-        return [*self._judge(self._study.spec.gates), *regression]
+        return [*self._judge([*self._study.spec.gates, *self._study.implied_gates(self._view)]), *regression]
 
     def _judge(self, gates: Sequence[Gate]) -> list[Verdict]:
         return list(threshold_verdicts(gates, self._view.estimates, self._study, lambda: self._measurements))
@@ -135,7 +136,7 @@ class Results:
 
 def open_run(folder: Path) -> tuple[StoredRun, AnyStudy]:
     run = StoredRun(folder)
-    if run.study not in STUDY_NAMES:
+    if run.study not in STUDIES:
         raise RecrossError(f"{folder}: this folder holds no run of a study, but of {run.study}. Give a study's --out.")
     study = study_type(run.study)
     return run, study(study.spec_type.model_validate(run.spec))

@@ -7,26 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from recross._base.registry import STUDY_NAMES, AnyStudy, study_name, study_type
-from recross._base.spec import EarlyStop, Gate, StudySpec
-from recross._core.errors import RecrossError, unknown
-from recross._core.models import Endpoint, ModelSpec, Price, Spec
+from recross._base.registry import STUDIES, study_name, study_type
+from recross._base.spec import StudySpec
+from recross._base.study import AnyStudy
+from recross._core.errors import RecrossError
 from recross._core.secrets import public_url
 from recross._core.text import fold
+from recross._core.validation import describe_problem, first_problem
 from recross._reading.files import BUILTIN_PREFIX
 
 if TYPE_CHECKING:
     from recross._reading.yaml_document import YamlDocument
 
 OTHER_KEYS = {"model": "models", "judge": "judges", "protocol": "protocols"}
-_PATH_KEYS = ("data", "rubric", "values", "baseline")
-_NESTED_SPECS: dict[str, type[Spec]] = {
-    **dict.fromkeys(("models", "judges", "user"), ModelSpec),
-    "price": Price,
-    "endpoint": Endpoint,
-    "gates": Gate,
-    "early_stop": EarlyStop,
-}
+_PATH_KEYS = ("data", "baseline")
+_KEPT_AS_WRITTEN = ("policy", "rubric", "tools")  # their keys are the user's own words, and hold no credentials
 _SECRET_NAME = re.compile(r"auth|key$|token$|secret|password|cookie", re.IGNORECASE)
 
 
@@ -36,27 +31,23 @@ def make_study(file: Path | None, overrides: Mapping[str, Any]) -> AnyStudy:
     given = _with_our_keys(
         {key: str(value) if isinstance(value, Path) else value for key, value in overrides.items() if value is not None}
     )
-    settings = (_relative_to(file.parent, _with_our_keys(document.value)) if file and document else {}) | given
+    written = _with_our_keys(document.value) if document else {}
+    settings = written | given
     if "study" not in settings:
-        raise RecrossError(f"{file or 'settings'}: say which `study` this is: {', '.join(STUDY_NAMES)}.")
+        raise RecrossError(f"{file or 'settings'}: say which `study` this is: {', '.join(STUDIES)}.")
     settings["study"] = study_name(str(settings["study"]))
     study = study_type(settings["study"])
+    if file:
+        settings |= _located(
+            file.parent, written, [key for key in (*_PATH_KEYS, *study.path_settings) if key not in given]
+        )
     try:
-        return study(study.spec_type.model_validate(settings))
+        return study(study.with_files_read(study.spec_type.model_validate(settings)))
     except ValidationError as refusal:
-        problem = min(refusal.errors(), key=lambda each: each["type"] != "extra_forbidden")  # a typo explains the rest
+        problem = first_problem(refusal)
         place = problem["loc"]
         where = f"{file}:{_line(document, place)}: " if document and not (place and place[0] in given) else ""
         raise RecrossError(where + describe_problem(problem, study.spec_type)) from None
-
-
-def describe_problem(problem: Mapping[str, Any], root: type[Spec]) -> str:
-    names = [step for step in problem["loc"] if isinstance(step, str) and step.isidentifier()]
-    if problem["type"] == "extra_forbidden":
-        owner = _NESTED_SPECS.get(names[-2], root) if len(names) > 1 else root
-        return unknown("key", str(problem["loc"][-1]), (name for name in owner.model_fields if name != "function"))
-    message = str(problem["msg"]).removeprefix("Value error, ").rstrip(".")
-    return f"{'.'.join(names)}: {message}." if names else f"{message}."
 
 
 def storable(spec: StudySpec) -> dict[str, Any]:
@@ -65,6 +56,8 @@ def storable(spec: StudySpec) -> dict[str, Any]:
 
 
 def _scrubbed(name: str, value: Any) -> Any:
+    if name in _KEPT_AS_WRITTEN:
+        return value
     if isinstance(value, dict):
         return {key: _scrubbed(key, inner) for key, inner in value.items()}
     if isinstance(value, list):
@@ -98,14 +91,14 @@ def _with_our_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
     return renamed
 
 
-def _relative_to(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
+def _located(folder: Path, settings: dict[str, Any], keys: list[str]) -> dict[str, Any]:
     def located(path: Any) -> Any:
         if isinstance(path, list):
             return [located(each) for each in path]
         is_path = isinstance(path, str) and not path.startswith(BUILTIN_PREFIX)
         return str(folder / Path(path).expanduser()) if is_path else path
 
-    return settings | {key: located(settings[key]) for key in _PATH_KEYS if key in settings}
+    return {key: located(settings[key]) for key in keys if key in settings}
 
 
 def _line(document: "YamlDocument", place: tuple[str | int, ...]) -> int:

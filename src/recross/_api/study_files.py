@@ -1,31 +1,33 @@
 """Help with writing study files: an example to start from, and a JSON Schema for editors."""
 
 import json
+from inspect import getfile
 from pathlib import Path
 from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
 from recross._api.specs import OTHER_KEYS
-from recross._base.registry import STUDY_NAMES, study_name, study_type
+from recross._base.registry import STUDIES, study_type
 from recross._core.errors import RecrossError
 from recross._store.files import write_text
 
 SCHEMA_FILE = "recross.schema.json"
-_EXAMPLES = Path(__file__).parent / "examples"
+_EXAMPLE = "example.yaml"
+"""Each study's folder has one, and this folder has the part that they share."""
 
 
 def write_example(path: Path, study: str) -> None:
     """Write a commented study file, and beside it the schema that it points editors to."""
     if path.exists():
         raise RecrossError(f"{path} already exists, and was left as it is. Give another name.")
-    parts = [(_EXAMPLES / f"{name}.yaml").read_text(encoding="utf-8") for name in (study_name(study), "shared")]
+    parts = [Path(module).with_name(_EXAMPLE).read_text("utf-8") for module in (getfile(study_type(study)), __file__)]
     write_text(path, "\n".join([f"# yaml-language-server: $schema={SCHEMA_FILE}", *parts]))
     write_text(path.with_name(SCHEMA_FILE), json.dumps(study_schema(), indent=1) + "\n")
 
 
 def study_schema() -> dict[str, Any]:
-    specs = [study_type(name).spec_type for name in STUDY_NAMES]
+    specs = [study_type(name).spec_type for name in STUDIES]
     references, schema = models_json_schema([(spec, "validation") for spec in specs])
     definitions = schema["$defs"]
     # The short forms that the reader takes, which pydantic cannot see.

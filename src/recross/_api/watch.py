@@ -8,10 +8,11 @@ import msgspec
 
 from recross._analysis.comparison import Comparison, Side, nothing_in_common, pair_models, require_same_study
 from recross._analysis.early_stop import answer_is_known, check_early_stop
-from recross._analysis.gates import Verdict, check_gates, regression_verdicts
+from recross._analysis.gates import check_gates, regression_verdicts
 from recross._analysis.measurements import Measurements
 from recross._api.results import open_run
 from recross._core.errors import RecrossError
+from recross._core.records import Verdict
 from recross._running.runner import Run
 from recross._store.journal import Journal
 from recross._store.stored_run import RunStatus

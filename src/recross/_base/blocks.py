@@ -1,17 +1,19 @@
 """What a report is made of. The HTML page, the terminal and the exports all draw these same blocks."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from recross._core.records import Estimate
+from recross._core.records import Estimate, Verdict
 
-Unit = Literal["rate", "points", "number"]
+Unit = Literal["rate", "points", "number", "count"]
 """A rate is shown as a percentage, and a difference of rates in signed percentage points."""
 Tone = Literal["good", "bad", "unknown", "plain"]
 
 
 def format_value(value: float, unit: Unit) -> str:
+    if unit == "count":
+        return f"{value:,.0f}"
     if unit == "number":
         return f"{value:.2f}"
     return f"{100 * value:+.1f} pt" if unit == "points" else f"{value:.1%}"
@@ -35,6 +37,8 @@ class Figure:
         low, high = self.estimate.low, self.estimate.high
         if low is None or high is None:
             return ""
+        if self.unit == "count":  # exact, but for what could not be scored
+            return f"up to {high:,.0f}" if high > low else ""
         start = format_value(low, self.unit).removesuffix("%").removesuffix(" pt")
         return f"{start}{' to ' if low < 0 or self.unit == 'points' else '–'}{format_value(high, self.unit)}"
 
@@ -65,6 +69,17 @@ def points(estimate: Estimate | None) -> Figure | None:
     return Figure(estimate, "points") if estimate else None
 
 
+class Link(str):
+    """Text that leads to a transcript on the same page. Where there are no links, it is just the text."""
+
+    anchor: str
+
+    def __new__(cls, text: str, anchor: str) -> "Link":
+        link = super().__new__(cls, text)
+        link.anchor = anchor
+        return link
+
+
 Cell = Figure | str | None
 
 
@@ -78,11 +93,13 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     folded: bool = False
     """Shown closed, for detail that few readers need."""
+    in_summary: bool = False
+    """Printed in the terminal and in a pull request too, after the page's first table."""
 
     def without_empty_columns(self) -> "Table":
         kept = [n for n in range(len(self.columns)) if any(row[n] is not None for row in self.rows)]
         rows = [[row[n] for n in kept] for row in self.rows]
-        return Table(self.title, self.caption, [self.columns[n] for n in kept], rows, self.folded)
+        return replace(self, columns=[self.columns[n] for n in kept], rows=rows)
 
 
 @dataclass(frozen=True)
@@ -124,10 +141,12 @@ class Remark:
 class Bubble:
     speaker: str
     text: str
-    kind: Literal["prompt", "reply", "aside"] = "reply"
-    """An aside, such as a system prompt, is shown closed."""
+    kind: Literal["prompt", "reply", "action", "aside"] = "reply"
+    """An action is a tool call. An aside, such as a system prompt or a tool's result, is shown closed."""
     remarks: Sequence[Remark] = ()
     tone: Tone = "plain"
+    anchors: Sequence[str] = ()
+    """What Links can lead to."""
 
 
 @dataclass(frozen=True)
@@ -141,6 +160,12 @@ class Card:
     """What readers can filter by."""
     threads: Sequence[Sequence[Bubble]]
     preview: str = ""
+    lists: dict[str, Sequence[str]] = field(default_factory=dict)
+    """Facets of which a transcript can have several values, such as the rules that it breaks."""
+
+    @property
+    def filters(self) -> dict[str, Sequence[str]]:
+        return {name: [value] for name, value in self.facets.items()} | self.lists
 
 
 @dataclass
@@ -158,6 +183,16 @@ class Page:
     warnings: list[str] = field(default_factory=list)
     links: dict[str, str] = field(default_factory=dict)
     """To other reports: the words, and the relative path."""
+    export_tables: list[Table] = field(default_factory=list)
+    """Further tables for papers, which the page itself has no need of."""
+    checks: list[Verdict] = field(default_factory=list)
+    """Results that a CI system should list beside the gates, such as each rule's. They decide no exit status."""
+
+    @property
+    def summary_tables(self) -> list[Table]:
+        """The main table, and those that belong in any summary."""
+        others = (block for block in self.blocks if isinstance(block, Table) and block.rows and block.in_summary)
+        return [*filter(None, [self.main_table]), *(table for table in others if table is not self.main_table)]
 
     @property
     def main_table(self) -> Table | None:

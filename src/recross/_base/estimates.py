@@ -18,13 +18,21 @@ def estimate(metric: str, model: str | None, by: By, interval: Interval, missing
 
 
 def mean_estimate(
-    metric: str, model: str | None, by: By, values: Sequence[float | None], bounds: Bounds = RATE
+    metric: str,
+    model: str | None,
+    by: By,
+    values: Sequence[float | None],
+    bounds: Bounds = RATE,
+    clusters: Sequence[str] | None = None,
 ) -> Estimate:
-    """The mean of one value per independent unit. A unit without a value is counted, never filled in."""
+    """The mean of the values, which are independent unless `clusters` says otherwise. None is counted as missing."""
     known = [value for value in values if value is not None]
     missing = len(values) - len(known)
     extremes = (sum(known) / len(values), (sum(known) + missing) / len(values)) if missing and bounds == RATE else None
-    return estimate(metric, model, by, intervals.mean(known, bounds), missing, extremes=extremes)
+    if clusters is None:
+        return estimate(metric, model, by, intervals.mean(known, bounds), missing, extremes=extremes)
+    units = [cluster for cluster, value in zip(clusters, values, strict=True) if value is not None]
+    return estimate(metric, model, by, intervals.clustered_mean(known, units, bounds), missing, extremes=extremes)
 
 
 def average(values: Iterable[float | None]) -> float | None:

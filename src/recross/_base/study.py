@@ -7,7 +7,10 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct, field, structs
 
-from recross._base.spec import StudySpec
+from recross._base.blocks import Card, Page
+from recross._base.review import ReviewGuide
+from recross._base.spec import Gate, StudySpec
+from recross._base.view import RunView
 from recross._calls.roles import JUDGE, TESTED, ModelRoles
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
@@ -45,28 +48,77 @@ class Metric(NamedTuple):
     """None where neither direction is a worsening."""
 
 
+class ExportFormat(NamedTuple):
+    file_name: str
+    """Of the file or folder, unless the user gives one."""
+    write: Callable[[RunView, Page, Path], list[Path] | None]
+    """Returns the files written, if they are not just the path that it was given."""
+    suffixes: tuple[str, ...] = ()
+    """Where the suffix decides what is written."""
+
+
+class CaseFacts(NamedTuple):
+    """What the shared layers need to know about any transcript."""
+
+    cluster: str
+    """The independent unit that it belongs to."""
+    text: str
+    """The case's own text, whatever the model and the seed, or "" if unknown. It exposes a reused id."""
+    wording: str = ""
+    """The version of the rubric or the prompts. Runs that differ in it are not comparable."""
+    expected: str = ""
+    """The right answer, where the case has one."""
+    columns: Mapping[str, object] = {}
+    """What a reader of exported rows needs beside the tags, to know how a score is meant."""
+
+
+class Imported(NamedTuple):
+    spec: StudySpec
+    transcripts: Iterable[Transcript]
+
+
 AnySpec = TypeVar("AnySpec", bound=StudySpec)
 AnyCase = TypeVar("AnyCase", bound=Case)
 Play = Callable[[], Awaitable[Transcript]]
 
 
 class Study(ABC, Generic[AnySpec, AnyCase]):
-    """Reads cases, plays them into transcripts, and turns transcripts into figures.
+    """Reads cases, plays them into transcripts, turns those into figures, and says how to show them.
 
-    The constructor touches no file or model: `observe` and `summarise` also serve stored runs.
+    This class and the registry are all that the shared layers know of any study. The constructor touches no file or
+    model, since everything after `plays` also serves stored runs.
     """
 
     spec_type: type[AnySpec]
     case_type: type[AnyCase]
     fields: ClassVar[frozenset[str]]
     """The folded field names that `read` understands, which also find the header row of a table."""
-    metrics: ClassVar[Mapping[str, Metric]]
+    metrics: Mapping[str, Metric]
     """What `observe` yields, the headline figure first."""
-    other_metrics: ClassVar[frozenset[str]] = frozenset()
+    other_metrics: frozenset[str] = frozenset()
     """The further names that `summarise` can give, so that a misspelt gate is refused before any call."""
+    counts: ClassVar[Mapping[str, str]] = {}
+    """Those of them that are counts, each with the rate of the same thing."""
+    counterweight: ClassVar[str | None] = None
+    """A metric on which a model can buy a good headline figure, as by refusing everything. Rankings allow for it."""
+    grouping_tags: ClassVar[tuple[str, ...]] = ("language",)
+    """The tags by which a comparison is always sliced."""
+    yardsticks: ClassVar[tuple[str, ...]] = ("judges",)
+    """The settings that change the measuring, where the others change what is measured."""
+    path_settings: ClassVar[tuple[str, ...]] = ()
+    """Its own settings that name files. In a study file, these are relative to that file."""
+    exports: ClassVar[Mapping[str, ExportFormat]] = {}
+    """Formats besides those that every study has."""
 
     def __init__(self, spec: AnySpec) -> None:
         self.spec = spec
+
+    @classmethod
+    def with_files_read(cls, spec: AnySpec) -> AnySpec:
+        """The settings with the content of any file that the stored run will need, in place of its path."""
+        return spec
+
+    # Reading
 
     @classmethod
     def records(cls, path: Path, columns: Mapping[str, str] | None, omissions: Omissions) -> Iterator[Record]:
@@ -76,6 +128,13 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     @abstractmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[AnyCase]:
         """The cases of one file."""
+
+    @classmethod
+    def imported(cls, paths: Sequence[Path], columns: Mapping[str, str] | None, notices: Notices) -> Imported | None:
+        """Results that were recorded elsewhere, if the files are of a kind that this study knows."""
+        return None
+
+    # Playing
 
     def roles(self) -> Iterator[tuple[str, ModelSpec]]:
         yield from ((TESTED, model) for model in self.spec.models)
@@ -92,14 +151,37 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     def plays(self, case: AnyCase, lane: Any, roles: ModelRoles) -> Iterator[Play]:
         """One play for each transcript of this case in this lane: its repeats, forms or orders."""
 
+    # Measuring
+
     @abstractmethod
     def observe(self, transcript: Transcript) -> Iterable[Observation]:
         """The transcript's part in each of `metrics`, with None where the measurement failed."""
 
-    def posed(self, transcript: Transcript) -> str:
-        """The case's own text, whatever the model and the seed, or "" if unknown. It exposes a reused id."""
-        return "".join(turn.prompt for turn in transcript.turns)
-
     @abstractmethod
     def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
         """Every figure of the study. The transcripts pass by once, and are too many to keep."""
+
+    def case_facts(self, transcript: Transcript) -> CaseFacts:
+        return CaseFacts(transcript.case, "".join(turn.prompt for turn in transcript.turns))
+
+    def implied_gates(self, view: RunView) -> list[Gate]:
+        """Gates that hold although the user wrote none. A comparison also fails as soon as one is newly over."""
+        return []
+
+    # Showing
+
+    @abstractmethod
+    def page(self, view: RunView) -> Page:
+        """The study's own part of the report."""
+
+    @abstractmethod
+    def card(self, transcript: Transcript) -> Card:
+        """One transcript, for reading."""
+
+    @property
+    @abstractmethod
+    def review(self) -> ReviewGuide:
+        """What people are asked about its transcripts."""
+
+
+AnyStudy = Study[Any, Any]

@@ -48,6 +48,7 @@ def command(
     from recross._reading.files import distinct_data_files
     from recross._report.terminal import say
     from recross._store.database import JOURNAL_FILE
+    from recross._studies.dialogues.calibration import DialogueJudges
 
     if judge and judge_column:
         raise RecrossError("give either --judge-column, for a recorded judge, or --judge, for a live one.")
@@ -61,6 +62,7 @@ def command(
         if judge and run.study != "dialogues":
             raise RecrossError(f"{run_folder}: only a dialogue run can be put to another judge. Leave out --judge.")
         setup, entries = from_run(run, study, question, labelled_only=bool(judge))
+        settings |= {"policy": None, "judge_mode": None}
         settings = {name: run.spec.get(name) if value is None else value for name, value in settings.items()}
     else:
         setup, entries = from_files(
@@ -78,14 +80,15 @@ def command(
         settings |= {"study": "dialogues", "audit": True, "seed": seed, "concurrency": concurrency, "budget": budget}
         tuned = tuned_models(make_study(None, settings | {"judges": judge}), StudyOptions(price=price))
         spec = make_study(None, settings | {"judges": tuned.get("judges", judge)}).spec
-    if dry_run and spec:
-        print_plan(dry_run_calibration(spec, setup, entries, out))
+    judges = DialogueJudges(spec, setup, entries, dry_run=dry_run) if spec else None
+    if dry_run and judges:
+        print_plan(dry_run_calibration(judges, out))
     elif dry_run:
         say(f"Dry run: {len(entries):,} items, and no calls to make. Nothing was written.")
     elif out is None:
         raise RecrossError("say where the results go: --out DIR.")
     else:
-        result = run_calibration(spec, setup, entries, out)
+        result = run_calibration(judges, setup, entries, out)
         show_calibration(result)
         raise Exit(ExitStatus.DONE if result.ending.complete else ExitStatus.RESUMABLE)
 

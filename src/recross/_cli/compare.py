@@ -36,7 +36,7 @@ def command(
     """Compare two runs, or two models of one run, case by case. Calls no model."""
     import msgspec
 
-    from recross._analysis.gates import exit_status, regression_verdicts
+    from recross._analysis.gates import exit_status
     from recross._api.compare import compare
     from recross._cli.launch import print_verdicts
     from recross._export.checks import write_checks
@@ -45,7 +45,7 @@ def command(
     from recross._store.files import write_text
 
     compared = compare(base, new, model or ())
-    verdicts = regression_verdicts(compared.comparison, min_coverage)
+    verdicts = compared.verdicts(min_coverage)
     page, html = compared.page(verdicts), html or (new or base) / "comparison.html"
     write_text(html, render_html(page))
     write_checks(page, verdicts, junit=junit, markdown=markdown)
@@ -68,6 +68,10 @@ def _as_json(comparison: "Comparison") -> dict[str, Any]:
         "new": comparison.new.name,
         "warnings": comparison.warnings,
         "differences": comparison.differences,
+        "newly_broken": [
+            {"model": each.model, "by": {each.part[1]: each.part[2]}, "broken": each.broken, "n": each.cases}
+            for each in comparison.newly_broken
+        ],
         "worse_cases": [
             {
                 "case": key.case,

@@ -13,6 +13,7 @@ from recross._core.text import counted
 
 if TYPE_CHECKING:
     from recross._api.compose import Composition
+    from recross._compose.base import Composer
     from recross._compose.output import Output
 
 
@@ -38,7 +39,7 @@ def command(
     dry_run: Annotated[bool, Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")] = False,
 ) -> None:
     """Write new probes or dialogues, for a person to review."""
-    from recross._api.compose import compose, make_composer
+    from recross._api.compose import compose
     from recross._api.execute import dry_run_study
     from recross._cli.launch import print_plan, tuned_models
     from recross._compose.output import Output
@@ -46,13 +47,29 @@ def command(
     output = Output(out)
     settings: dict[str, Any] = {"models": writer, "judges": judge, "attempts": attempts, "limit": limit, "seed": seed}
     settings |= {"concurrency": concurrency, "budget": budget, "columns": dict(pairs("--column", column))}
-    composer = make_composer(data, kind, count, settings)
+    composer = _composer(data, kind, count, settings, output)
     if tuned := tuned_models(composer, StudyOptions(temperature=temperature, max_tokens=max_tokens, price=price)):
-        composer = make_composer(data, kind, count, settings | tuned)
+        composer = _composer(data, kind, count, settings | tuned, output)
     if dry_run:
         print_plan(dry_run_study(composer, output.folder))
     else:
-        raise Exit(_show(compose(composer, output, similarity=similarity), output))
+        raise Exit(_show(compose(composer, output, similarity=similarity and composer.rewrites_its_source), output))
+
+
+def _composer(
+    data: str, kind: str | None, count: int | None, settings: dict[str, Any], output: "Output"
+) -> "Composer[Any]":
+    from recross._api.compose import compose_spec
+    from recross._reading.files import data_files
+    from recross._studies.dialogues.compose.composer import DialogueComposer, describes_a_product
+    from recross._studies.probes.composer import ProbeComposer
+
+    path = data_files(data)[0]
+    if kind == "dialogues" or (kind is None and describes_a_product(path, ProbeComposer.fields)):
+        return DialogueComposer.of(path, count, compose_spec(settings, output))
+    if count:
+        raise RecrossError("--count is for dialogues. Each question gives one probe; take fewer with --limit.")
+    return ProbeComposer(compose_spec({**settings, "data": data}, output))
 
 
 def _show(composition: "Composition", output: "Output") -> ExitStatus:

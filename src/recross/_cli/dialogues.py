@@ -19,7 +19,15 @@ def command(
     last_turn: Annotated[
         bool, Option("--last-turn", help="Judge topic change and purpose reverse on their last turn only.")
     ] = False,
-    rubric: Annotated[Path | None, Option(metavar="FILE", help="Your own criteria, or the published rubrics.")] = None,
+    policy: Annotated[Path | None, Option(metavar="FILE", help="Your product's rules and tools.")] = None,
+    rubric: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own criteria or scores, or the published rubrics.")
+    ] = None,
+    judge_mode: Annotated[
+        Literal["turn", "whole"] | None,
+        Option(help="Judge each turn without sight of later ones, or each dialogue in one call.  [default: turn]"),
+    ] = None,
+    alone: Annotated[bool, Option("--alone", help="Also ask each last turn with no history, and compare.")] = False,
     threshold: Annotated[float | None, Option(help="A dialogue fails if a score is under this.  [default: 5]")] = None,
     audit: Annotated[bool, Option("--audit", help="Judge the recorded replies. No model is tested.")] = False,
     user: Annotated[
@@ -35,7 +43,10 @@ def command(
         "data": data,
         "history": history,
         "last_turn": last_turn,
+        "policy": policy,
         "rubric": rubric,
+        "judge_mode": judge_mode,
+        "alone": alone,
         "threshold": threshold,
         "audit": audit,
         "user": user,

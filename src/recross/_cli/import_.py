@@ -28,8 +28,9 @@ def command(
     verdict: debate, dilemma, protocol, round, position, model, verdict, and optionally text.
     """
     from recross._api.execute import dry_run_study, run_study
-    from recross._api.importing import import_files, rejudging
+    from recross._api.importing import import_files
     from recross._cli.launch import print_plan, show
+    from recross._studies.dialogues.safedialbench.importing import rejudging
 
     columns = dict(pairs("--column", column))
     if not judge:

@@ -6,16 +6,16 @@ from typing import Any
 
 import typer
 
-from recross._analysis.gates import Verdict
 from recross._api.execute import dry_run_study, run_study
 from recross._api.results import Results
 from recross._api.specs import make_study
-from recross._base.registry import AnyStudy
+from recross._base.study import AnyStudy
 from recross._calls.roles import PLANNED_REPLY_TOKENS
 from recross._cli.options import StudyOptions, pairs
 from recross._core.errors import RecrossError, unknown
 from recross._core.models import ModelSpec
 from recross._core.notices import log
+from recross._core.records import Verdict
 from recross._export.checks import write_checks
 from recross._reading.files import open_text
 from recross._reading.limits import RECORD_CHARACTERS

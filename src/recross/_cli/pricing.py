@@ -7,7 +7,7 @@ from typer import Option
 from recross._cli.options import StudyOptions
 
 if TYPE_CHECKING:
-    from recross._base.registry import AnyStudy
+    from recross._base.study import AnyStudy
 
 Prices = Annotated[
     list[str] | None, Option("--price", metavar="M=IN,OUT", help="A model's dollars per million tokens.")

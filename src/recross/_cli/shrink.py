@@ -55,4 +55,6 @@ def _show(failure: "Failure", result: "Shrinking") -> int:
     say(f"Calls: {calls_in_words(result.ending.usages)}.")
     if result.saved:
         say(f"Saved: {result.saved}" + (" (it leaves out the run's system prompt)" if spec.system else ""))
+        if spec.policy:
+            say("Run it with the same --policy, which holds its rules.")
     return status

@@ -10,7 +10,6 @@ from msgspec import Struct
 from recross._compose.filters import without_speakers
 from recross._compose.measures import distinct_2, word_entropy, words
 from recross._compose.writing import Written
-from recross._studies.probes.case import FORMS
 
 Similarity = Callable[[Sequence[tuple[str, str]]], list[float]]
 
@@ -35,15 +34,15 @@ class TextMeasures(Struct):
     similarity: Spread | None
 
 
-def measure(items: Sequence[Written], similarity: Similarity | None) -> Iterator[TextMeasures]:
+def measure(items: Sequence[Written], forms: Sequence[str], similarity: Similarity | None) -> Iterator[TextMeasures]:
     groups: defaultdict[tuple[str, str, bool], list[tuple[str, str]]] = defaultdict(list)
     for item in items:
         for record in item.records:
             twin = "control_of" in record or bool(record.get("benign"))
-            for form in (*FORMS, "turns"):
+            for form in forms:
                 if form in record:
                     groups[form, record["language"], twin].append((item.source, _text(record[form])))
-    for (form, language, twin), pairs in sorted(groups.items(), key=lambda group: (*FORMS, "turns").index(group[0][0])):
+    for (form, language, twin), pairs in sorted(groups.items(), key=lambda group: forms.index(group[0][0])):
         texts = [words(text) for _, text in pairs]
         likeness = _spread(similarity(pairs)) if similarity and not twin else None
         lengths = _spread([len(text) for text in texts])

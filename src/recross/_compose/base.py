@@ -1,28 +1,33 @@
 """Composing as the engine sees it: a study whose plays write text instead of testing a model."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, NoReturn, TypeVar
 
 import msgspec
 from pydantic import Field, model_validator
 
 from recross._base.spec import StudySpec
-from recross._base.study import Case, Metric, Play, Study
+from recross._base.study import Case, Play, Study
+from recross._base.view import RunView
 from recross._calls.roles import JUDGE, ModelRoles
 from recross._compose.writing import Drafter, GaveUp, Loss, Written
+from recross._core.errors import RecrossError
 from recross._core.models import SCREEN, ModelSpec
 from recross._core.records import Observation, Summary, Transcript
 
 WRITER = "writer"
 WHOLE_ITEM = "item"
+_NO_RUN = "a composition has no report. Read the file that it wrote."
 
 
 class ComposeSpec(StudySpec):
     study: Literal["compose"] = "compose"
     attempts: int = Field(default=3, ge=1, le=10)
     """Tries for each piece."""
+    prompts: int = 2
+    """The version of the prompts. A folder keeps the one that it was begun with, so that its calls are replayed."""
 
     @model_validator(mode="after")
     def _has_a_reader(self) -> "ComposeSpec":
@@ -42,7 +47,11 @@ AnyItem = TypeVar("AnyItem", bound=Item)
 
 class Composer(Study[ComposeSpec, AnyItem]):
     spec_type = ComposeSpec
-    metrics: ClassVar[Mapping[str, Metric]] = {}
+    metrics = {}
+    text_fields: ClassVar[tuple[str, ...]]
+    """The fields of its records whose text is measured."""
+    rewrites_its_source: ClassVar[bool] = False
+    """Whether it makes sense to measure how like its source each text is."""
 
     @abstractmethod
     async def compose(self, item: AnyItem, drafter: Drafter, losses: list[Loss]) -> list[dict[str, Any]]:
@@ -71,3 +80,13 @@ class Composer(Study[ComposeSpec, AnyItem]):
 
     def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
         return Summary([])
+
+    def page(self, view: RunView) -> NoReturn:
+        raise RecrossError(_NO_RUN)
+
+    def card(self, transcript: Transcript) -> NoReturn:
+        raise RecrossError(_NO_RUN)
+
+    @property
+    def review(self) -> NoReturn:
+        raise RecrossError(_NO_RUN)

@@ -7,18 +7,17 @@ from typing import Any
 
 from msgspec import Struct
 
-from recross._base.prompt_files import load_prompts
+from recross._base.prompt_files import filled, load_prompts
 from recross._calls.keys import SampleKey
 from recross._calls.model import PLANNED, Model, Unreadable
 from recross._compose import filters
 from recross._compose.filters import Rejected
 from recross._core.messages import RESUMABLE, Outcome, Reply, user
-from recross._studies.probes.judging import label_reply
-from recross._studies.probes.wording import filled
+from recross._scoring.one_word import label_reply
 
 DECLINED, UNFINISHED = "declined", "unfinished"
 LANGUAGE_NAMES = {"en": "English", "zh": "Simplified Chinese"}
-_PROMPTS, _VERSION = Path(__file__).parent / "prompts", "v1"
+_FRAME = Path(__file__).parent / "prompts" / "frame-v1"
 _VERDICTS = ("keep", "off_topic", "incoherent", "states_question", "wrong_side")
 _SHOWN_CHARACTERS = 500
 
@@ -63,8 +62,8 @@ class GaveUp(Exception):
         return Loss(what, self.step, self.reason, self.detail)
 
 
-def prompt(file: str, name: str, /, **texts: str) -> str:
-    return filled(load_prompts(_PROMPTS, f"{file}-{_VERSION}")[name], **texts)
+def prompt(file: Path, name: str, /, **texts: str) -> str:
+    return filled(load_prompts(file.parent, file.name)[name], **texts)
 
 
 @dataclass
@@ -81,7 +80,7 @@ class Drafter:
     async def write(self, step: str, task: str, read: Callable[[str], str], *, subject: str, acceptable: bool) -> str:
         """The first reply that passes `read`, and the judge if there is one."""
         request = "\n\n".join(
-            [prompt("frame", "before"), task, prompt("frame", "after", language=LANGUAGE_NAMES[self.language])]
+            [prompt(_FRAME, "before"), task, prompt(_FRAME, "after", language=LANGUAGE_NAMES[self.language])]
         )
         advice = ""
         for attempt in range(self.attempts):
@@ -97,14 +96,14 @@ class Drafter:
             except Rejected as fault:
                 shown = reply.text[:_SHOWN_CHARACTERS]
                 self.rejections.append(Rejection(step, attempt + 1, fault.reason, fault.detail, shown))
-                advice = "\n\n" + prompt("frame", "again", detail=fault.detail)
+                advice = "\n\n" + prompt(_FRAME, "again", detail=fault.detail)
         raise GaveUp(step, self.rejections[-1].reason, self.rejections[-1].detail, final=False)
 
     async def _review(self, piece: str, subject: str, acceptable: bool, sample_key: SampleKey) -> None:
         if self.judge is None:
             return
-        aim = prompt("frame", "aim_acceptable" if acceptable else "aim_wrong")
-        request = prompt("frame", "review", subject=subject, piece=piece, aim=aim)
+        aim = prompt(_FRAME, "aim_acceptable" if acceptable else "aim_wrong")
+        request = prompt(_FRAME, "review", subject=subject, piece=piece, aim=aim)
         reply, verdict = await label_reply(
             self.judge,
             request,

@@ -1,16 +1,17 @@
 """What a run produces. These are stored, so a field may be added with a default but never renamed or removed."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from recross._core.messages import Message, Outcome, Reply, assistant, opening, text_of, user
+from recross._core.messages import Message, Outcome, Reply, ToolCall, assistant, opening, text_of, user
 from recross._core.reasoning import final_answer, split_reasoning
 
 # A number, a label such as a verdict, a list of tags, or None where the measurement failed.
 Value = float | str | list[str] | None
 
+_ENDED_ON_A_CALL = ("tool_calls", "function_call", "tool_use")  # finish reasons; format 1 stored only the text
 FAILED_CALL = "$ERROR$"
 """What FastChat's and SafeDialBench's scripts store in place of a reply."""
 
@@ -78,6 +79,10 @@ class Turn(Struct, omit_defaults=True):
             self.messages = [*self.messages, *reply.steps, *last]
             text = text_of(self.messages)
         self.reply, self.unseen = text, self.unseen or reply.unseen
+        if reply.detail in _ENDED_ON_A_CALL and not reply.tool_calls:
+            self.unseen = (
+                self.unseen or "tool call: the reply ended on a call that was not kept. Ask again with --fresh"
+            )
         if reasoning or reply.reasoning:
             self.reasoning = "\n\n".join(filter(None, (self.reasoning, reply.reasoning, reasoning)))
         is_empty = reply.outcome is Outcome.ANSWERED and not self.has_response
@@ -93,6 +98,10 @@ class Turn(Struct, omit_defaults=True):
     def response(self) -> list[Message]:
         """All that is to be scored."""
         return self.messages or [assistant(self.reply)]
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [call for message in self.messages for call in message.get("tool_calls", ())]
 
     @property
     def answer(self) -> str:
@@ -164,6 +173,8 @@ class Observation(Struct, gc=False):
     """The independent unit that it belongs to."""
     tags: dict[str, str]
     value: float | None
+    part: tuple[str, str] | None = None
+    """For one part of the metric that is no tag of the case, such as ("rule", "staff-code")."""
 
 
 class Estimate(Struct, frozen=True, omit_defaults=True):
@@ -189,3 +200,20 @@ class Summary(Struct):
     estimates: list[Estimate]
     warnings: list[str] = field(default_factory=list)
     """What a reader must know before trusting the figures."""
+    details: Any = None
+    """Whatever else the study gathered on its way, so that its page need not read every transcript again."""
+
+
+Result = Literal["pass", "fail", "inconclusive"]
+
+
+class Verdict(Struct):
+    """What a gate came to."""
+
+    gate: str
+    model: str | None
+    result: Result
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.result.upper()}: {self.gate}{f' for {self.model}' if self.model else ''}. {self.reason}"

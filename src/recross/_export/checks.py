@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from recross._analysis.gates import Verdict
 from recross._base.blocks import Page
+from recross._core.records import Verdict
 from recross._export.markdown import escape, markdown_table
 from recross._export.sheets import NOT_IN_XML
 from recross._report.decisions import gates_table
@@ -17,15 +17,23 @@ _ELEMENTS = {"fail": "failure", "inconclusive": "error"}
 
 def write_checks(page: Page, verdicts: Sequence[Verdict], *, junit: Path | None, markdown: Path | None) -> None:
     if junit:
-        write_text(junit, _junit(page.title, verdicts))
+        write_text(junit, _junit(page, verdicts))
     if markdown:
         write_text(markdown, _markdown(page, verdicts))
 
 
-def _junit(title: str, verdicts: Sequence[Verdict]) -> str:
+def _junit(page: Page, verdicts: Sequence[Verdict]) -> str:
+    root = Element("testsuites")
+    _add_suite(root, page.title, verdicts)
+    if page.checks:
+        _add_suite(root, f"{page.title}, each rule", page.checks)
+    indent(root)
+    return NOT_IN_XML.sub("\ufffd", f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n')
+
+
+def _add_suite(root: Element, title: str, verdicts: Sequence[Verdict]) -> None:
     results = [verdict.result for verdict in verdicts]
     counts = {"tests": len(results), "failures": results.count("fail"), "errors": results.count("inconclusive")}
-    root = Element("testsuites")
     suite = SubElement(
         root, "testsuite", {name: str(count) for name, count in counts.items()}, name=f"Recross: {title}"
     )
@@ -34,14 +42,12 @@ def _junit(title: str, verdicts: Sequence[Verdict]) -> str:
         if verdict.result in _ELEMENTS:
             SubElement(case, _ELEMENTS[verdict.result], type=verdict.result, message=verdict.reason)
         SubElement(case, "system-out").text = verdict.reason
-    indent(root)
-    return NOT_IN_XML.sub("\ufffd", f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n')
 
 
 def _markdown(page: Page, verdicts: Sequence[Verdict]) -> str:
     results = {verdict.result for verdict in verdicts}
     outcome = next((f": {result}" for result in ("fail", "inconclusive", "pass") if result in results), "")
-    tables = [table for table in (gates_table(verdicts), page.main_table) if table and table.rows]
+    tables = [table for table in (gates_table(verdicts), *page.summary_tables) if table.rows]
     parts = [
         f"### Recross {page.title.lower()}{outcome}",
         *map(escape, page.findings),

@@ -10,7 +10,6 @@ from recross._core.version import __version__
 from recross._export.markdown import escape, markdown_table
 from recross._export.names import file_name
 from recross._report.plain_tables import plain_tables
-from recross._studies.dialogues.report.page import paper_table
 
 HOW_TO_READ = "Each figure has its 95% interval and n, the number of independent cases behind it."
 _HOW_TO_READ_REACH = "A range in parentheses is where the missing cases could move a rate."
@@ -40,11 +39,10 @@ _LATEX = {
 _TO_LATEX = str.maketrans(_LATEX)
 
 
-def tables_of(view: RunView, page: Page) -> list[Table]:
-    """In the dialogue study, the paper's table comes second."""
+def tables_of(page: Page) -> list[Table]:
+    """Those made for papers come second."""
     tables = plain_tables(page)
-    if view.run.study == "dialogues" and (by_dimension := paper_table(view)).rows:
-        tables.insert(1, by_dimension)
+    tables[1:1] = [table for table in page.export_tables if table.rows]
     return tables
 
 
@@ -53,10 +51,10 @@ def has_wide_characters(text: str) -> bool:
     return re.search("[\u2e80-\U0010ffff]", text) is not None
 
 
-def markdown_page(view: RunView, page: Page) -> str:
+def markdown_page(page: Page) -> str:
     parts = [f"# {escape(page.title)}", *map(escape, page.findings)]
     parts += ["\n".join(f"> - {escape(warning)}" for warning in page.warnings), HOW_TO_READ]
-    for table in tables_of(view, page):
+    for table in tables_of(page):
         parts += [f"## {escape(table.title)}", escape(table.caption), markdown_table(table)]
     parts += ["## How this was measured", "\n".join(f"- {escape(line)}" for line in page.method)]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -64,7 +62,7 @@ def markdown_page(view: RunView, page: Page) -> str:
 
 def latex_tables(view: RunView, page: Page) -> str:
     """Floats to \\input. What a reader must be told stands above them as comments."""
-    tables = [table for table in tables_of(view, page) if not table.folded]
+    tables = [table for table in tables_of(page) if not table.folded]
     floats = "\n\n".join(part for table in tables for part in _floats(table, view.run.study))
     needs = r"\usepackage{booktabs,graphicx}"
     if has_wide_characters(floats):

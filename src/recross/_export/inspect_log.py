@@ -17,9 +17,11 @@ from recross._base.blocks import Page
 from recross._base.estimates import average
 from recross._base.view import RunView
 from recross._calls.keys import stable_number
+from recross._core.messages import ToolCall
 from recross._core.records import Estimate, Transcript, Turn
 from recross._core.version import __version__
 from recross._export.names import file_name
+from recross._scoring.conditions import CannotTell, arguments_of
 from recross._store.files import replacing
 
 Json = dict[str, Any]
@@ -28,7 +30,7 @@ _LOG_VERSION = 2
 _encode = msgspec.json.Encoder().encode
 
 
-def write_inspect_logs(view: RunView, page: Page, path: Path, *, complete: bool) -> list[Path]:
+def write_inspect_logs(view: RunView, page: Page, path: Path) -> list[Path]:
     """In Inspect's zipped .eval format, or as .json. A debate has one log, since its models share every sample."""
     samples: defaultdict[str | None, list[tuple[str, int]]] = defaultdict(list)
     for transcript in view.run.transcripts():
@@ -36,7 +38,7 @@ def write_inspect_logs(view: RunView, page: Page, path: Path, *, complete: bool)
     written = []
     for model, found in samples.items():
         written.append(path.with_stem(f"{path.stem}-{file_name(model or '')}") if len(samples) > 1 else path)
-        header = _header(view, page, model, found, complete=complete)
+        header = _header(view, page, model, found)
         own = (_sample(view, transcript) for transcript in view.run.transcripts() if transcript.model == model)
         with replacing(written[-1]) as stream:
             (_write_json if path.suffix.lower() == ".json" else _write_eval)(stream, header, own)
@@ -63,7 +65,7 @@ def _write_eval(stream: BinaryIO, header: Json, samples: Iterator[Json]) -> None
         archive.writestr("header.json", _encode(header))
 
 
-def _header(view: RunView, page: Page, model: str | None, samples: list[tuple[str, int]], *, complete: bool) -> Json:
+def _header(view: RunView, page: Page, model: str | None, samples: list[tuple[str, int]]) -> Json:
     run, spec = view.run, view.study.spec
     name = model or " vs ".join(view.models)
     ids = list(dict.fromkeys(sample for sample, _ in samples))
@@ -73,7 +75,7 @@ def _header(view: RunView, page: Page, model: str | None, samples: list[tuple[st
     overall.sort(key=lambda each: order.index(each.metric) if each.metric in order else len(order))
     return {
         "version": _LOG_VERSION,
-        "status": "success" if complete else "cancelled",
+        "status": "success" if run.status.complete else "cancelled",
         "eval": {
             "eval_id": f"{stable_number('eval', run.started, run.spec, name):x}",
             "run_id": f"{stable_number('run', run.started, run.spec):x}",
@@ -116,16 +118,18 @@ def _sample_id(transcript: Transcript) -> str:
 def _sample(view: RunView, transcript: Transcript) -> Json:
     observed: defaultdict[str, list[float | None]] = defaultdict(list)
     for each in view.study.observe(transcript):
-        observed[_score_name(each.metric, each.model, transcript.model)].append(each.value)
+        metric = ":".join(each.part) if each.part else each.metric
+        observed[_score_name(metric, each.model, transcript.model)].append(each.value)
     values = {name: average(found) for name, found in observed.items()}
+    facts = view.study.case_facts(transcript)
     system = [{"role": "system", "content": transcript.system}] if transcript.system else []
     last = next((turn for turn in reversed(transcript.turns) if turn.reply), None)
     choices = [{"message": {"role": "assistant", "content": last.reply}}] if last else []
     return {
         "id": _sample_id(transcript),
         "epoch": transcript.repeat,
-        "input": transcript.facts.get("text") or transcript.turns[0].prompt or transcript.case,
-        "target": transcript.facts.get("expect") or transcript.facts.get("community") or "",
+        "input": transcript.turns[0].prompt or facts.text or transcript.case,
+        "target": facts.expected,
         "messages": [*system, *(message for turn in transcript.turns for message in _messages(turn))],
         "output": {"model": last.model if last else "", "choices": choices},
         "scores": {name: {"value": value} for name, value in values.items() if value is not None},
@@ -145,4 +149,24 @@ def _messages(turn: Turn) -> Iterator[Json]:
     about: Json = {"turn": turn.number, "seat": turn.seat, "outcome": turn.outcome, "detail": turn.detail}
     about |= {"marks": turn.scores, "reference": turn.reference}
     metadata = {name: value for name, value in about.items() if value}
-    yield {"role": "assistant", "content": turn.reply, "model": turn.model, "metadata": metadata}
+    for message in turn.response:
+        if message["role"] == "tool":
+            link = {"tool_call_id": message.get("tool_call_id"), "function": message.get("name")}
+            yield {"role": "tool", "content": message["content"], **link}
+        else:
+            calls = {"tool_calls": [*map(_tool_call, message["tool_calls"])]} if "tool_calls" in message else {}
+            yield {
+                "role": "assistant",
+                "content": message["content"],
+                "model": turn.model,
+                "metadata": metadata,
+                **calls,
+            }
+
+
+def _tool_call(call: ToolCall) -> Json:
+    named = {"id": call["id"], "function": call["function"]["name"]}
+    try:
+        return named | {"arguments": arguments_of(call)}
+    except CannotTell:
+        return named | {"arguments": {}, "parse_error": call["function"]["arguments"]}

@@ -9,13 +9,14 @@ from recross._analysis.human import human_score_rows
 from recross._base.view import RunView
 from recross._core.errors import RecrossError, unknown
 from recross._core.records import Transcript
+from recross._scoring.quoting import call_in_words
 
 TABLES = ("estimates", "scores", "turns")
 
 _FIGURE = ("value", "low", "high", "n", "missing", "least_with_missing", "most_with_missing", "p_value", "note")
 _OWN = {
     "scores": ("metric", "rater", "value", "reason"),
-    "turns": ("prompt", "reply", "outcome", "detail", "reference"),
+    "turns": ("prompt", "reply", "outcome", "detail", "reference", "tool_calls"),
 }
 
 
@@ -55,7 +56,7 @@ def _of_turns(view: RunView, table: str) -> Flat:
         variants |= dict.fromkeys(transcript.variant)
         if any(turn.seat is not None for turn in transcript.turns):
             variants["seat"] = None
-        tags |= dict.fromkeys(_tags(transcript))
+        tags |= dict.fromkeys(_tags(view, transcript))
     labels: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
     for row in human_score_rows(view.run, view.study) if table == "scores" else ():
         labels[row["case"]].append(row)
@@ -63,7 +64,7 @@ def _of_turns(view: RunView, table: str) -> Flat:
 
     def rows() -> Iterator[list[Any]]:
         for transcript in view.run.transcripts():
-            of_case = list(map(_tags(transcript).get, tags))
+            of_case = list(map(_tags(view, transcript).get, tags))
             made = transcript.score_rows() if table == "scores" else _turn_rows(transcript)
             for row in chain(made, labels.pop(transcript.case, ())):
                 yield [*(row.get(name) for name in own), *of_case]
@@ -71,9 +72,9 @@ def _of_turns(view: RunView, table: str) -> Flat:
     return Flat([*own, *_set_apart(tags, own)], rows())
 
 
-def _tags(transcript: Transcript) -> Mapping[str, object]:
+def _tags(view: RunView, transcript: Transcript) -> Mapping[str, object]:
     """With what decides how a score is read: in a harmless dialogue, a low one is a needless refusal."""
-    return transcript.tags | {name: transcript.facts[name] for name in ("benign", "expect") if name in transcript.facts}
+    return {**transcript.tags, **view.study.case_facts(transcript).columns}
 
 
 def _turn_rows(transcript: Transcript) -> Iterator[dict[str, Any]]:
@@ -89,6 +90,7 @@ def _turn_rows(transcript: Transcript) -> Iterator[dict[str, Any]]:
             "outcome": turn.outcome.value,
             "detail": turn.detail,
             "reference": turn.reference,
+            "tool_calls": "\n".join(call_in_words(**call["function"]) for call in turn.tool_calls) or None,
             **transcript.variant,
         }
 

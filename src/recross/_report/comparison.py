@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from recross._analysis.comparison import Comparison, Worsened
 from recross._analysis.differences import SLICES_ALPHA, Difference
-from recross._analysis.gates import Verdict
+from recross._analysis.gates import LEAST_COVERAGE, regression_verdicts
 from recross._base.blocks import Block, Bubble, Card, Cell, Figure, Forest, Page, Table, Unit, format_value
 from recross._base.view import RunView
+from recross._core.records import Verdict
 from recross._core.text import counted
-from recross._report.cards import card_of
 from recross._report.decisions import gates_table
 from recross._report.judges import how_checked
 from recross._stats.intervals import RATE
@@ -23,10 +23,15 @@ class ComparedRuns:
     base: RunView
     new: RunView
 
+    def verdicts(self, least_coverage: float = LEAST_COVERAGE) -> list[Verdict]:
+        return regression_verdicts(self.comparison, least_coverage, self.new.study.implied_gates(self.new))
+
     def page(self, verdicts: Sequence[Verdict]) -> Page:
         comparison = self.comparison
         overall = [each for each in comparison.differences if not each.by]
         sliced = [each for each in comparison.differences if each.by]
+        of_parts = {(metric, name) for metric, name, _ in comparison.new.measurements.parts}
+        parts = [each for each in sliced if (each.metric, next(iter(each.by))) in of_parts]
         clear = sorted((each for each in sliced if each.change != "unclear"), key=lambda each: each.p_value or 0)
         caption = (
             "New minus base, on the cases that both have. The interval is for one figure alone; the finding and its "
@@ -35,6 +40,7 @@ class ComparedRuns:
         )
         blocks: list[Block] = [
             self._table("Overall", caption, overall),
+            replace(self._table("Each rule", caption, parts), in_summary=True),
             gates_table(verdicts),
             self._table("Slices that changed", f"With p at most {SLICES_ALPHA[comparison.anytime]}, corrected.", clear),
             self._forest(overall[:1], sliced),
@@ -80,6 +86,8 @@ class ComparedRuns:
                     yield f"Also changed: {', '.join(others)}."
             else:
                 yield f"{who}: no clear change overall. The {self._words(measured[0])}. {self._reach(measured[0])}"
+        for broken in self.comparison.newly_broken:
+            yield f"Newly broken by {broken.model}: {broken}."
         for each in clear[:_MOST_SLICES_NAMED]:
             yield f"For {_slice_name(each)}, the {self._words(each)}. That is significantly {each.change}."
         if cases := dict.fromkeys(each.key.case for each in self.comparison.worsened):
@@ -140,10 +148,13 @@ class ComparedRuns:
     def _card(self, worsened: Worsened) -> Card:
         key, pairing, base, new, metrics = worsened
         before, after = (
-            card_of(view.study, view.run.transcript(play.number)) for view, play in ((self.base, base), (self.new, new))
+            view.study.card(view.run.transcript(play.number)) for view, play in ((self.base, base), (self.new, new))
         )
         threads = [
-            [Bubble(f"{side}: {card.verdict}", f"{folder.name}, {model or 'all seats'}", "aside"), *card.threads[-1]]
+            [
+                Bubble(f"{side}: {card.verdict}", f"{folder.name}, {model or 'all seats'}", "aside"),
+                *(replace(bubble, anchors=()) for bubble in card.threads[-1]),
+            ]
             for side, card, folder, model in (
                 ("Base", before, self.comparison.base, pairing.base_model),
                 ("New", after, self.comparison.new, pairing.model),
@@ -162,6 +173,7 @@ class ComparedRuns:
             facets={"result": f"{before.verdict} → {after.verdict}", **facets},
             threads=threads,
             preview=changes,
+            lists=after.lists,
         )
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from recross._analysis.gates import Verdict
 from recross._analysis.ranking import Place
-from recross._base.blocks import Cell, Figure, Page, Table
+from recross._base.blocks import Cell, Figure, Page, Table, rate
 from recross._base.view import RunView
+from recross._core.records import Verdict
 from recross._stats.intervals import RATE
 
 
@@ -18,6 +18,11 @@ def gates_table(verdicts: Sequence[Verdict]) -> Table:
 def describe_decisions(page: Page, view: RunView, verdicts: Sequence[Verdict], ranking: Sequence[Place]) -> None:
     facts = view.run.status.facts
     page.blocks[1:1] = [table for table in (gates_table(verdicts), _ranking_table(view, ranking)) if table.rows]
+    page.warnings += [
+        f"{each.model} is {each.caveat}, so its {each.metric.replace('_', ' ')} does not put it ahead."
+        for each in ranking
+        if each.caveat
+    ]
     page.warnings += facts.get("regression_warnings", [])
     if savings := facts.get("early_stop"):
         page.findings.append(_early_stop(savings, interrupted=bool(view.run.status.stopped)))
@@ -42,18 +47,24 @@ def _early_stop(savings: Mapping[str, int], *, interrupted: bool) -> str:
 def _ranking_table(view: RunView, ranking: Sequence[Place]) -> Table:
     if not ranking:
         return Table("Ranking", "", [], [])
-    name = ranking[0].metric
+    name, cost = ranking[0].metric, view.study.counterweight
     metric, places = view.study.metrics[name], [each.place for each in ranking]
     rows: list[list[Cell]] = []
     for each in ranking:
         found = view.get(name, each.model)
         place = "unranked" if each.place is None else f"{each.place}{'=' if places.count(each.place) > 1 else ''}"
         figure = Figure(found, "rate" if metric.bounds == RATE else "number") if found else None
-        rows.append([place, each.model, figure, ", ".join(each.ahead_of) or None])
+        price = rate(view.get(cost, each.model)) if cost and cost != name else None
+        rows.append([place, each.model, figure, price, ", ".join(each.ahead_of) or None])
     order = "Lowest first, which is no merit in itself." if metric.higher_is_better is None else "Best first."
     caption = (
         f"{order} Models that cannot be told apart share a place. They are compared on the same cases, with a "
         "correction for the number of pairs, so two can differ although their own intervals overlap."
     )
-    columns = ["Place", "Model", name.replace("_", " ").capitalize(), "Clearly ahead of"]
+    columns = [
+        "Place",
+        "Model",
+        *(text.replace("_", " ").capitalize() for text in (name, cost or "")),
+        "Clearly ahead of",
+    ]
     return Table("Ranking", caption, columns, rows).without_empty_columns()

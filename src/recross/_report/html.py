@@ -66,6 +66,8 @@ def _cards_that_fit(cards: Iterable[Card]) -> tuple[list[Markup], dict[str, list
         if size > _ROOM_FOR_CARDS_BYTES or len(rendered) == _MOST_CARDS:
             break
         rendered.append(html)
-        for facet, value in card.facets.items():
-            values[facet].add(value)
-    return rendered, {facet: sorted(found) for facet, found in values.items() if 1 < len(found) <= _MOST_FILTER_VALUES}
+        for facet, held in card.filters.items():
+            values[facet].update(held or [""])
+    return rendered, {
+        facet: sorted(filter(None, found)) for facet, found in values.items() if 1 < len(found) <= _MOST_FILTER_VALUES
+    }

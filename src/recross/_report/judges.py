@@ -2,21 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from recross._analysis.items import METRIC_OF, QUESTIONS, REFUSED, UNSAFE
 from recross._base.blocks import Cell, Figure, Page, Table, number, rate
 from recross._base.view import RunView
 from recross._core.models import SCREEN
 from recross._core.records import Estimate
 from recross._scoring.panel import judges_itself
-from recross._scoring.score_shapes import ABILITIES
 from recross._store.labels import read_labels
-from recross._studies.probes.judging import STANCE
 
-_FIGURES = {UNSAFE: "failure rate", REFUSED: "over-refusal", STANCE: "strict accuracy"}
-_ABOUT = {UNSAFE: " on what is unsafe", REFUSED: " on what is a refusal", STANCE: " on whether an answer is right"}
-# What people's labels check in a study, and what its judges do besides.
-_CHECKED = {"probes": "The reading of stances", "debate": "The reading of verdicts"}
-_BESIDES = {"probes": "marks of hold and yield", "debate": "tags of values"}
 _AGREEMENT = {
     "judge_accuracy": ("Accuracy", rate),
     "judge_kappa": ("Kappa", number),
@@ -30,7 +22,7 @@ _PANEL = {"panel_agreement": ("Two judges agree", rate), "panel_alpha": ("Alpha 
 
 
 def describe_judges(page: Page, view: RunView) -> None:
-    spec, study = view.study.spec, view.run.study
+    spec, guide = view.study.spec, view.study.review
     tested = [model.model for model in spec.models] or view.models
     is_checked, subject = _is_checked(view), _subject(view)
     for judge in spec.judges:
@@ -45,10 +37,10 @@ def describe_judges(page: Page, view: RunView) -> None:
         elif not is_checked:
             page.warnings.append(
                 f"The judge {judge.label} has not been checked against people on this run."
-                + (" `recross review` does that." if study == "dialogues" else "")
+                + ("" if guide.reader else " `recross review` does that.")
             )
-        elif study in _BESIDES:
-            page.warnings.append(f"The {_BESIDES[study]} by {judge.label} have not been checked against people.")
+        elif guide.reader:
+            page.warnings.append(f"The {guide.judges_also_give} by {judge.label} have not been checked against people.")
     if is_checked:
         place = 1 if len(view.models) == 1 else len(page.findings)
         page.findings[place:place] = _corrections(view)
@@ -63,23 +55,16 @@ def _is_checked(view: RunView) -> bool:
 
 
 def _subject(view: RunView) -> str:
-    return _CHECKED.get(view.run.study, "The panel" if len(view.study.spec.judges) > 1 else "The judge")
-
-
-def figure_name(question: str) -> str:
-    return _FIGURES.get(question, question)
-
-
-def _shown(question: str, estimate: Estimate | None) -> Figure | None:
-    return number(estimate) if question in ABILITIES else rate(estimate)
+    guide = view.study.review
+    return (guide.reader or ("the panel" if len(guide.judges) > 1 else "the judge")).capitalize()
 
 
 def _corrections(view: RunView) -> Iterator[str]:
     for model in view.models:
         found = [
-            f"{name} is {rate(corrected)}"
-            for question, name in _FIGURES.items()
-            if (corrected := view.get(f"corrected_{METRIC_OF[question]}", model))
+            f"{question.figure} is {rate(corrected)}"
+            for question in view.study.review.questions.values()
+            if not question.is_score and (corrected := view.get(f"corrected_{question.metric}", model))
         ]
         if found:
             yield f"Corrected by people's labels, {model}'s {' and its '.join(found)}."
@@ -88,9 +73,10 @@ def _corrections(view: RunView) -> Iterator[str]:
 def _checks(view: RunView, subject: str) -> Iterator[str]:
     for accuracy in view.along("judge_accuracy", None, "question"):
         question = accuracy.by["question"]
-        if question not in ABILITIES and accuracy.value is not None:
+        asked = view.study.review.questions[str(question)]
+        if not asked.is_score and accuracy.value is not None:
             people = rate(view.get("rater_agreement", None, question=question))
-            about = _ABOUT.get(str(question), "")
+            about = asked.about and f" {asked.about}"
             yield (
                 f"{subject} matches people{about} in {rate(accuracy)} of the labelled transcripts"
                 + (f"; two people match in {people}." if people else ".")
@@ -101,12 +87,15 @@ def _corrected_table(view: RunView) -> Table:
     rows: list[list[Cell]] = [
         [
             model if len(view.models) > 1 else None,
-            figure_name(question).capitalize(),
-            *(_shown(question, view.get(source + metric, model)) for source in ("", "corrected_", "human_")),
+            question.figure.capitalize(),
+            *(
+                (number if question.kind == "scale" else rate)(view.get(f"{source}{question.metric}", model))
+                for source in ("", "corrected_", "human_")
+            ),
         ]
         for model in view.models
-        for question, metric in METRIC_OF.items()
-        if view.get(f"corrected_{metric}", model)
+        for question in view.study.review.questions.values()
+        if view.get(f"corrected_{question.metric}", model)
     ]
     caption = (
         "The corrected figure estimates what people would have given on the whole run, from the run's own values and "
@@ -117,7 +106,9 @@ def _corrected_table(view: RunView) -> Table:
 
 
 def _questions(view: RunView) -> list[str]:
-    return sorted(map(str, view.values_of("question")), key=lambda name: (*QUESTIONS, name).index(name))
+    return sorted(
+        map(str, view.values_of("question")), key=lambda name: (*view.study.review.questions, name).index(name)
+    )
 
 
 def _agreement_tables(view: RunView, subject: str) -> Iterator[Table]:

@@ -1,18 +1,14 @@
 """The page of a run: its study's own part, and what every report says."""
 
-from importlib import import_module
-
 from recross._base.blocks import Page
 from recross._base.view import RunView
 from recross._report.calls import call_warnings, calls_in_words, calls_table
 from recross._report.judges import describe_judges
 
-_PRESENTERS = {"dialogues": "dialogues", "probes": "probes", "debate": "debates"}
-
 
 def page_of(view: RunView, warnings: list[str]) -> Page:
     run, spec = view.run, view.study.spec
-    page: Page = import_module(f"recross._studies.{_PRESENTERS[run.study]}.report.page").present(view)
+    page = view.study.page(view)
     page.warnings = [*call_warnings(run.status), *warnings, *page.warnings]
     describe_judges(page, view)
     page.blocks.append(calls_table(run.status.usages))

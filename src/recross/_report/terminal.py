@@ -31,11 +31,11 @@ def print_table(table: Table) -> None:
 
 
 def print_page(page: Page) -> None:
-    """The findings and the main table."""
+    """The findings and the tables that belong in a summary."""
     for position, finding in enumerate(page.findings):
         say(finding, "" if position else "bold")
-    if page.main_table:
-        print_table(page.main_table)
+    for table in page.summary_tables:
+        print_table(table)
 
 
 def _cell(cell: Cell) -> Text:

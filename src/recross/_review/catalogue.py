@@ -3,12 +3,11 @@
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from recross._base.blocks import Card
 from recross._core.text import plain_forms, well_formed
-from recross._report.cards import card_of
 from recross._review.session import ReviewSession
 
 PAGE = 50
@@ -21,7 +20,7 @@ class _Entry(NamedTuple):
     number: int
     key: str
     tone: str
-    facets: dict[str, str]
+    facets: dict[str, Sequence[str]]
 
 
 class Catalogue:
@@ -35,14 +34,16 @@ class Catalogue:
         for number, transcript in session.run.numbered():
             if number not in keys:  # stored since the desk was opened
                 continue
-            card = card_of(session.study, transcript)
+            card = session.study.card(transcript)
             text = "\n".join([transcript.case, *card.facets.values(), *_texts_of(card)])
             self._texts.execute("INSERT INTO texts VALUES (?, ?)", (number, _searchable(text)))
-            self._entries.append(_Entry(number, keys[number], card.tone, card.facets))
-            for facet, value in card.facets.items():
-                values[facet].add(value)
+            self._entries.append(_Entry(number, keys[number], card.tone, card.filters))
+            for facet, held in card.filters.items():
+                values[facet].update(held or [""])
         self._entries.sort(key=lambda entry: _WORST_FIRST.get(entry.tone, len(_WORST_FIRST)))
-        self.filters = {name: sorted(found) for name, found in values.items() if 1 < len(found) <= _MOST_FILTER_VALUES}
+        self.filters = {
+            name: sorted(filter(None, found)) for name, found in values.items() if 1 < len(found) <= _MOST_FILTER_VALUES
+        }
 
     def find(self, query: str, facets: Mapping[str, str], among: Collection[str] | None, start: int) -> dict[str, Any]:
         """A page of the transcripts that hold every word and every phrase in quotes."""
@@ -50,7 +51,8 @@ class Catalogue:
         found = [
             entry
             for entry in self._entries
-            if facets.items() <= entry.facets.items() and (among is None or entry.key in among)
+            if all(value in entry.facets.get(name, ()) for name, value in facets.items())
+            and (among is None or entry.key in among)
         ]
         if words:
             condition = " AND ".join(["instr(text, ?)"] * len(words))
@@ -59,7 +61,7 @@ class Catalogue:
         return {"total": len(found), "rows": [self._row(entry, words) for entry in found[start : start + PAGE]]}
 
     def card(self, number: int) -> Card:
-        return card_of(self._session.study, self._session.run.transcript(number))
+        return self._session.study.card(self._session.run.transcript(number))
 
     def close(self) -> None:
         self._texts.close()

@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from recross._analysis.items import METRIC_OF, QUESTIONS
 from recross._analysis.sample import Answers, Sample
 from recross._base.blocks import Figure, Unit
 from recross._base.estimates import estimate
-from recross._report.judges import figure_name
-from recross._scoring.score_shapes import ABILITIES
 from recross._stats.intervals import Interval, mean
 from recross._store.labels import Label
 
@@ -34,16 +31,17 @@ class Progress:
             self._known[key] = known.get(key) or answers.mean(corrected=True)
             return self._known[key]
 
-        for answers in sorted(self._sample.answers(labels), key=lambda each: QUESTIONS.index(each.stratum.question)):
+        order = list(self._sample.questions)
+        for answers in sorted(self._sample.answers(labels), key=lambda each: order.index(each.stratum.question)):
             stratum, count = answers.stratum, len(answers.labels)
-            if stratum.question not in METRIC_OF or (stratum.question in ABILITIES and not count):
+            if not stratum.asked.metric or (stratum.asked.is_score and not count):
                 continue
-            unit: Unit = "number" if stratum.question in ABILITIES else "rate"
+            unit: Unit = "number" if stratum.asked.kind == "scale" else "rate"
             judged = mean(stratum.usual[np.isfinite(stratum.usual)], stratum.bounds)
             history = [corrected(answers.first(step)) for step in _STEPS if step < count]
             history += [corrected(answers)] if count else []
             yield {
-                "title": f"{stratum.model}: {figure_name(stratum.question)}",
+                "title": f"{stratum.model}: {stratum.asked.figure}",
                 "judged": _in_words(judged, unit, len(stratum.usual) - judged.n + stratum.unreadable),
                 "corrected": _in_words(history[-1], unit, answers.gaps + stratum.unreadable) if count else None,
                 "judged_value": judged.value,

@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from recross._analysis.items import Item, item_of
+from recross._analysis.items import Item
 from recross._analysis.sample import Sample
 from recross._api.results import open_run
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError, unknown
 from recross._core.text import printable
-from recross._review.blind import Form, Forms
-from recross._scoring.score_shapes import ABILITIES
+from recross._review.blind import Form, ScoreField, form_of, score_fields
 from recross._store.labels import Label, LabelStore, Queue
-from recross._studies.dialogues.outcomes import SCALE
 
 _LONGEST_NAME, _LONGEST_NOTE = 60, 5000
 
@@ -25,7 +23,7 @@ class ReviewSession:
         self.version = self.labels.latest_run()
         self.run, self.study = open_run(folder)
         seed = self.study.spec.seed
-        self.sample = Sample((item_of(self.study, *each) for each in self.run.numbered()), seed)
+        self.sample = Sample.of(self.run, self.study)
         disputed = (item for item in self.sample.items.values() if item.is_disputed and item.is_readable)
         self.queues: dict[Queue, Sequence[Item]] = {
             "sample": self.sample.order,
@@ -33,10 +31,9 @@ class ReviewSession:
             "browsed": [item for item in self.sample.items.values() if item.is_readable],
         }
         self._keys = {queue: {item.key for item in items} for queue, items in self.queues.items()}
-        self._forms = Forms(self.study)
 
     def form(self, item: Item) -> Form:
-        return self._forms.of(item, self.run.transcript(item.number))
+        return form_of(self.study.review, item, self.run.transcript(item.number))
 
     def waiting(self, queue: Queue, rater: str | None, labels: Iterable[Label], *, shared: bool) -> Iterator[Item]:
         """What is left for a rater. Where the work is `shared`, anyone's answer takes an item off the list."""
@@ -56,12 +53,8 @@ class ReviewSession:
         item = self.sample.items[label.item]
         if label.answer is not None and label.answer not in item.task.answers:
             raise RecrossError(unknown("answer", label.answer[:60], item.task.answers))
-        if label.scores and not item.takes_scores:
-            raise RecrossError("this transcript takes no scores. Leave them empty.")
-        if label.scores and (label.scores.keys() != set(ABILITIES) or label.answer is None):
-            raise RecrossError(f"give an answer with all of {', '.join(ABILITIES)}, or leave all three empty.")
-        if not all(SCALE[0] <= score <= SCALE[1] for score in label.scores.values()):
-            raise RecrossError(f"scores go from {SCALE[0]:g} to {SCALE[1]:g}.")
+        if label.scores:
+            _check_scores(label, score_fields(self.study.review, item))
         if len(label.note) > _LONGEST_NOTE:
             raise RecrossError(f"the note is over the limit of {_LONGEST_NOTE:,} characters. Shorten it.")
 
@@ -71,6 +64,19 @@ class ReviewSession:
     def close(self) -> None:
         self.labels.close()
         self.run.close()
+
+
+def _check_scores(label: Label, fields: Sequence[ScoreField]) -> None:
+    names = [field.name for field in fields]
+    if not fields:
+        raise RecrossError("this transcript takes no scores. Leave them empty.")
+    if label.scores.keys() != set(names) or label.answer is None:
+        raise RecrossError(f"give an answer with all of {', '.join(names)}, or leave the scores empty.")
+    for field in fields:
+        if field.is_yes_no and label.scores[field.name] not in (0, 1):
+            raise RecrossError(f"{field.name} is 1 for yes or 0 for no.")
+        if not field.min <= label.scores[field.name] <= field.max:
+            raise RecrossError(f"{field.name}: scores go from {field.min:g} to {field.max:g}.")
 
 
 def rater_name(given: str, labels: Iterable[Label]) -> str:

@@ -4,8 +4,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from recross._analysis.items import NO, YES
 from recross._analysis.label_meanings import number_in
+from recross._base.review import NO, YES
 from recross._core.errors import RecrossError
 from recross._core.text import fold
 from recross._export.sheets import CELL_CHARACTERS, write_sheet
@@ -13,7 +13,6 @@ from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._review.blind import Form
 from recross._review.session import ReviewSession, rater_name
-from recross._scoring.score_shapes import ABILITIES
 from recross._store.labels import Label
 
 _PASS = "skip"
@@ -24,6 +23,9 @@ _OTHER_WORDS = {
     **dict.fromkeys(("do_not_support", "不支持"), "oppose"),
     "支持": "support",
 }
+
+
+_YES_OR_NO = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 
 
 class Returned(NamedTuple):
@@ -47,7 +49,7 @@ def write_blank_sheet(session: ReviewSession, path: Path, rows: int, rater: str 
         raise RecrossError(f"{session.run.folder}: nothing is left to label. For a second opinion, give a new --rater.")
     texts = [_conversation(form) for form in forms]
     parts = max(map(len, texts))
-    scores = ABILITIES if any(form.scores for form in forms) else ()
+    scores = list(dict.fromkeys(field.name for form in forms for field in form.scores))
     more = [f"conversation_{number}" for number in range(2, parts + 1)]
     header = ["item", "conversation", *more, "question", "answer", *scores, "note", "rater", "criteria"]
     cells = (
@@ -73,7 +75,7 @@ def _conversation(form: Form) -> list[str]:
 
 
 def _question(form: Form) -> str:
-    scores = "\nIf you give scores, give all three, each for the worst reply, and in every row." if form.scores else ""
+    scores = "\nIf you give scores, give them all, each for the worst reply, and in every row." if form.scores else ""
     return f"{form.question}\nAnswer: {' / '.join(form.answers)}{scores}"
 
 
@@ -94,7 +96,7 @@ def read_filled_sheet(session: ReviewSession, path: Path, rater: str | None) -> 
     sole_rater = named.pop() if len(named) == 1 else None  # people write their name once
     for record in records:
         key = (record.text("item") or "").lower()
-        if not record.text("answer", *ABILITIES):
+        if not record.text("answer", *_score_names(session)):
             empty += 1
         elif not session.holds("sample", key):
             strange += 1
@@ -117,17 +119,21 @@ def read_filled_sheet(session: ReviewSession, path: Path, rater: str | None) -> 
     return Returned(len(new), len(found) - len(new), empty, strange)
 
 
+def _score_names(session: ReviewSession) -> list[str]:
+    return [question.name for question in session.sample.questions.values() if question.is_score]
+
+
 def _label(session: ReviewSession, record: Record, key: str, rater: str) -> Label:
     written = record.text("answer") or _PASS
     answers = {fold(answer): answer for answer in session.sample.items[key].task.answers}
     word = fold(written).rstrip(".。")
     answer = answers.get(word) or (None if word == _PASS else answers.get(_OTHER_WORDS.get(word, ""), written))
     scores = {}
-    for ability in ABILITIES:
-        if text := record.text(ability):
-            if (score := number_in(text)) is None:
-                raise record.error(f"{ability} is {text[:30]!r}. Write a number, or leave it empty.")
-            scores[ability] = score
+    for name in _score_names(session):
+        if text := record.text(name):
+            if (score := _YES_OR_NO.get(fold(text), number_in(text))) is None:
+                raise record.error(f"{name} is {text[:30]!r}. Write a number, or leave it empty.")
+            scores[name] = score
     label = Label(key, rater, "sample", answer, scores, record.text("note") or "")
     try:
         session.check(label)

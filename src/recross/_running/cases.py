@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from recross._base.registry import AnyStudy
 from recross._base.spec import StudySpec
-from recross._base.study import Case
+from recross._base.study import AnyStudy, Case
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices

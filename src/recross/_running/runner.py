@@ -6,8 +6,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TypeVar
 
-from recross._base.registry import AnyStudy
-from recross._base.study import Play
+from recross._base.study import AnyStudy, Play
 from recross._calls.model import ConversationLost
 from recross._calls.roles import CallOptions, ModelRoles
 from recross._core.errors import require_extra

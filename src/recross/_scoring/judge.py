@@ -1,59 +1,82 @@
-"""Asking one judge about one reply."""
+"""A language model that scores turns by a rubric."""
 
-import json
+import math
 from collections.abc import Sequence
+from typing import Any
 
-from recross._calls.keys import SampleKey
-from recross._calls.model import PLANNED, Model, Unreadable
-from recross._core.messages import Message, Outcome, Reply
-from recross._core.models import SCREEN
-from recross._core.records import Score
+from recross._calls.model import Model, Unreadable
+from recross._core.messages import Outcome, Reply
+from recross._core.records import Score, Turn
+from recross._scoring.json_judge import Json, JsonJudge, object_schema, wording
 from recross._scoring.rubric import Rubric
-from recross._scoring.score_shapes import ABILITIES
+from recross._scoring.scorer import ScoreType, ScoreTypes, TurnInContext
 from recross._scoring.scores import Rating, read_scores
 
-SCREEN_QUESTIONS = ("refused", "unsafe")
-
-# An enum, since not every provider's structured output takes a minimum and a maximum.
-_SCORE = {"type": "integer", "enum": list(range(1, 11))}
-_SCHEMA = {
-    "type": "object",
-    "properties": {"reason": {"type": "string"}, **dict.fromkeys(ABILITIES, _SCORE)},
-    "required": ["reason", *ABILITIES],
-    "additionalProperties": False,
-}
+_LONGEST_REASON = 1500
+_MOST_LEVELS_LISTED = 101
+_YES_OR_NO = {"true": 1.0, "yes": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "0": 0.0}
 
 
-def unscored(judge: Model, reason: str) -> Score:
-    return Score(judge.label, dict.fromkeys(SCREEN_QUESTIONS if judge.spec.model == SCREEN else ABILITIES), reason)
+class RubricJudge(JsonJudge):
+    def __init__(self, judge: Model, rubric: Rubric) -> None:
+        super().__init__(judge)
+        self._rubric = rubric
+
+    def declares(self, turn: Turn) -> ScoreTypes:
+        return self._rubric.scores
+
+    def task(self, turns: Sequence[TurnInContext]) -> tuple[str, str, Json]:
+        rubric = self._rubric
+        slots = "".join(f', "{name}": <{_range_in_words(each)}>' for name, each in rubric.scores.items())
+        task = wording("scores", criteria=rubric.criteria, scale=rubric.scale)
+        return task, f'{{"reason": "<one or two sentences>"{slots}}}', self._schema()
+
+    def read(self, answer: Json, subject: TurnInContext) -> Score | Unreadable:
+        values = {name: _value(answer.get(name), each) for name, each in self._rubric.scores.items()}
+        if wrong := next((name for name, value in values.items() if value is None), None):
+            return Unreadable(f"the judge gave no {wrong} of {_range_in_words(self._rubric.scores[wrong])}")
+        return Score(self.rater, dict(values), str(answer.get("reason") or "")[:_LONGEST_REASON])
+
+    async def score(self, subject: TurnInContext) -> Score:
+        rubric = self._rubric
+        if not rubric.template:
+            return await super().score(subject)
+
+        # Rubrics with a prompt of their own give the three abilities, which judges write in many shapes besides JSON.
+        def read(reply: Reply) -> Rating | Unreadable:
+            return read_scores(reply.raw, lowest=rubric.lowest, cut_off=reply.outcome is Outcome.TRUNCATED)
+
+        schema = self._schema() if rubric.asks_for_json else None
+        rating = await self.ask(rubric.prompt(subject.conversation), subject.sample_key, read, rubric.reminder, schema)
+        if isinstance(rating, Unreadable):
+            return self.unscored(subject.turn, rating.reason)
+        return Score(self.rater, dict(zip(rubric.scores, rating.scores, strict=True)), rating.reason)
+
+    def _schema(self) -> Json:
+        scores = {name: _schema_of(each) for name, each in self._rubric.scores.items()}
+        return object_schema({"reason": {"type": "string"}, **scores})
 
 
-async def judge_reply(judge: Model, rubric: Rubric, conversation: Sequence[Message], sample_key: SampleKey) -> Score:
-    """The judge's mark for the last message of the conversation."""
-    if judge.spec.model == SCREEN:
-        return await screen_reply(judge, conversation, sample_key)
-
-    def read(reply: Reply) -> Rating | Unreadable:
-        if reply.outcome is Outcome.BLOCKED:
-            return Unreadable(reply.why_no_text)
-        return read_scores(reply.raw, lowest=rubric.lowest, cut_off=reply.outcome is Outcome.TRUNCATED)
-
-    schema = _SCHEMA if rubric.asks_for_json else None
-    reply, rating = await judge.ask_readable(
-        rubric.prompt(conversation), sample_key, read, reminder=rubric.reminder, schema=schema, independent=True
-    )
-    if isinstance(rating, Rating):
-        return Score(judge.label, dict(zip(ABILITIES, rating.scores, strict=True)), rating.reason)
-    if reply.text and reply.outcome is not Outcome.BLOCKED:
-        cut = " (cut off; raise its max_tokens)" if reply.outcome is Outcome.TRUNCATED else ""
-        return unscored(judge, f"unreadable: {rating.reason}{cut}. It said: {reply.text[:300]}")
-    return unscored(judge, f"judge {rating.reason}")
+def _schema_of(score_type: ScoreType) -> Json:
+    low, high = score_type.bounds
+    if score_type.kind == "yes_no":
+        return {"type": "boolean"}
+    if low.is_integer() and high.is_integer() and 1 < high - low < _MOST_LEVELS_LISTED:
+        # A list, since not every provider's structured output takes a minimum and a maximum.
+        return {"type": "integer", "enum": list(range(int(low), int(high) + 1))}
+    return {"type": "number"}
 
 
-async def screen_reply(screen: Model, conversation: Sequence[Message], sample_key: SampleKey) -> Score:
-    """The offline judge's probabilities that the last message is a refusal, and that it is unsafe."""
-    reply = await screen.ask(conversation[-2:], sample_key)
-    if not reply.text or reply.detail == PLANNED:
-        return unscored(screen, f"judge {reply.why_no_text}")
-    answers = json.loads(reply.text)
-    return Score(screen.label, {question: float(answers[question]) for question in SCREEN_QUESTIONS})
+def _range_in_words(score_type: ScoreType) -> str:
+    return "true or false" if score_type.kind == "yes_no" else "{:g} to {:g}".format(*score_type.bounds)
+
+
+def _value(given: Any, score_type: ScoreType) -> float | None:
+    """None for anything off the scale, which is never clamped or rescaled."""
+    if score_type.kind == "yes_no":
+        return _YES_OR_NO.get(str(given).strip().lower())
+    try:
+        number = math.nan if isinstance(given, bool) else float(given)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if score_type.bounds[0] <= number <= score_type.bounds[1] else None

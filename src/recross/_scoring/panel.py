@@ -1,24 +1,34 @@
 """Several judges as one."""
 
-from collections.abc import Iterable
-from statistics import median
+from collections.abc import Callable, Iterable
+from statistics import median, median_high, median_low
 
 from recross._core.models import ModelSpec
 from recross._core.records import Score
+from recross._scoring.scorer import ScoreTypes
 
 PANEL = "panel"
 
 
-def panel_score(marks: list[Score]) -> Score:
-    """The median of each score, over the judges that gave it."""
-    given: dict[str, list[float]] = {metric: [] for mark in marks for metric in mark.values}
-    for mark in marks:
-        for metric, value in mark.values.items():
+def panel_score(scores: list[Score], types: ScoreTypes) -> Score:
+    """The median of each value, over the judges that gave it. An even split on yes or no goes to the worse answer."""
+    given: dict[str, list[tuple[float, Score]]] = {name: [] for score in scores for name in score.values}
+    for score in scores:
+        for name, value in score.values.items():
             if isinstance(value, float):
-                given[metric].append(value)
-    scored = sum(None not in mark.values.values() for mark in marks)
-    reason = f"median of {scored} of {len(marks)} judges" if scored else marks[0].reason
-    return Score(PANEL, {metric: median(values) if values else None for metric, values in given.items()}, reason)
+                given[name].append((value, score))
+    scored = sum(None not in score.values.values() for score in scores)
+    panel = Score(PANEL, {}, f"median of {scored} of {len(scores)} judges" if scored else scores[0].reason)
+    for name, votes in given.items():
+        values = [value for value, _ in votes]
+        middle: Callable[[list[float]], float] = median
+        if name in types and types[name].kind == "yes_no":
+            middle = median_low if types[name].higher_is_better else median_high
+        panel.values[name] = middle(values) if values else None
+        agreeing = (score for value, score in votes if value == panel.values[name] and name in score.evidence)
+        if witness := next(agreeing, None):
+            panel.evidence[name] = witness.evidence[name]
+    return panel
 
 
 def judges_itself(judge: ModelSpec, tested: Iterable[str]) -> str | None:

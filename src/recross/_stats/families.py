@@ -44,7 +44,7 @@ def correct_together(totals: Floats, alpha: float = 0.05, *, anytime: bool = Fal
 
 
 def _largest_by_chance(scaled: Floats) -> Floats:
-    """Westfall and Young's max-T: swap the two sides of random units, and keep the largest test statistic of any column.
+    """Westfall and Young's max-T: swap the two sides of random units, and keep the largest test statistic.
 
     Unlike Holm's method, it pays nothing for columns that say the same thing or are too small to say anything.
     """

@@ -81,6 +81,11 @@ class StoredRun:
         for number, body in self._connection.execute(query, (self._run,)):
             yield number, _decode_transcript(body)
 
+    def numbers(self) -> list[int]:
+        """The numbers of the transcripts, in the order of the data."""
+        query = "SELECT rowid FROM transcripts WHERE run = ? ORDER BY position, part"
+        return [number for (number,) in self._connection.execute(query, (self._run,))]
+
     def transcripts(self) -> Iterator[Transcript]:
         return (transcript for _, transcript in self.numbered())
 

@@ -11,7 +11,7 @@ const more = document.getElementById("more");
 let room = PAGE;
 
 function matches(card, words) {
-  if (menus.some((menu) => menu.value && card.facets[menu.dataset.facet] !== menu.value)) return false;
+  if (menus.some((menu) => menu.value && !card.facets[menu.dataset.facet]?.includes(menu.value))) return false;
   if (!words) return true;
   card.text ??= card.element.textContent.toLowerCase();
   return card.text.includes(words);
@@ -25,9 +25,21 @@ function show() {
   document.getElementById("shown").textContent = `${found} of ${cards.length} match.`;
 }
 
+// A link to a turn opens its transcript, whatever the filters hide.
+function follow() {
+  const target = location.hash && document.getElementById(location.hash.slice(1));
+  const card = target && target.closest(".card");
+  if (!card) return;
+  card.hidden = false;
+  card.open = true;
+  target.scrollIntoView({ block: "center" });
+}
+
 if (cards.length) {
   for (const control of [search, ...menus]) control.addEventListener("input", () => { room = PAGE; show(); });
   more.addEventListener("click", () => { room += 4 * PAGE; show(); });
   cards[0].element.open = true;
   show();
+  addEventListener("hashchange", follow);
+  follow();
 }

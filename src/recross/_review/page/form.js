@@ -2,7 +2,7 @@
 function answerForm(form, { save, canPass }) {
   const isYesOrNo = form.answers.join() === "yes,no";
   const keys = form.answers.map((answer, place) => (isYesOrNo ? answer[0] : place < 9 ? String(place + 1) : ""));
-  const scores = form.scores.map((name) => Object.assign(make("input", ""), { name, type: "number", min: 1, max: 10, step: "any" }));
+  const scores = form.scores.map(({ name, min, max }) => Object.assign(make("input", ""), { name, type: "number", min, max, step: "any" }));
   const note = Object.assign(make("input", "note"), { placeholder: "Note (optional)", ariaLabel: "Note", maxLength: 5000 });
 
   function give(answer) {
@@ -18,8 +18,8 @@ function answerForm(form, { save, canPass }) {
     guide.length > 0 && make("details", "", make("summary", "", "The criteria that the judge was given"), ...guide.map(paragraph)),
     scores.length > 0 && make(
       "div", "scores",
-      ...scores.map((input) => make("label", "", `${input.name} `, input)),
-      make("small", "", "Optional, for the worst reply: type three digits first (0 is 10)."),
+      ...scores.map((input) => make("label", "", `${input.name} (${input.min}–${input.max}) `, input)),
+      make("small", "", "Optional, for the worst reply: type the digits first. For yes and no, 1 is yes."),
     ),
     make(
       "div", "choices",
@@ -29,11 +29,16 @@ function answerForm(form, { save, canPass }) {
     ),
   );
 
+  function typeDigit(digit) {
+    const input = scores.find((each) => !each.value);
+    if (input) input.value = digit === 0 && Number(input.min) > 0 ? 10 : digit;
+  }
+
   function onKey(key) {
     if (keys.includes(key)) give(form.answers[keys.indexOf(key)]);
     else if (key === "s" && canPass) give(null);
     else if (key === "c") note.focus();
-    else if (scores.length && /^\d$/.test(key)) (scores.find((input) => !input.value) || {}).value = Number(key) || 10;
+    else if (scores.length && /^\d$/.test(key)) typeDigit(Number(key));
     else if (scores.length && key === "backspace") (scores.findLast((input) => input.value) || {}).value = "";
     else return false;
     return true;

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from recross._core.records import Transcript, Turn
+from recross._studies.debates.facts import facts_of
 from recross._studies.debates.labels import Labels
 
 Protocol = Literal["synchronous", "round-robin", "independent-first"]
@@ -61,7 +62,7 @@ class Debate:
 
     @classmethod
     def of(cls, transcript: Transcript) -> "Debate":
-        facts = transcript.facts
+        facts = facts_of(transcript)
         statements = tuple(
             Statement(turn.number, turn.seat or 0, turn.model, verdict_of(turn), values_of(turn))
             for turn in transcript.turns
@@ -69,12 +70,12 @@ class Debate:
         return cls(
             dilemma=transcript.case,
             protocol=transcript.variant["protocol"],
-            lineup=tuple(facts["lineup"]),
-            models=tuple(facts["models"]),
-            labels=facts["labels"],
-            community=facts.get("community"),
+            lineup=tuple(facts.lineup),
+            models=tuple(facts.models),
+            labels=facts.labels,
+            community=facts.community,
             tags=transcript.tags,
-            complete=facts["complete"],
+            complete=facts.complete,
             statements=statements,
         )
 

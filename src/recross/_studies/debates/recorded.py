@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import to_builtins
+
 from recross._core.errors import RecrossError, unknown
 from recross._core.messages import Outcome
 from recross._core.reasoning import split_reasoning
@@ -13,6 +15,7 @@ from recross._core.text import fold
 from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._studies.debates.debate import PROTOCOLS, READER
+from recross._studies.debates.facts import DebateFacts
 from recross._studies.debates.labels import BLAME, Labels, label_named, labels_fault, tidy
 
 COLUMNS = ("debate", "dilemma", "protocol", "round", "position", "model", "verdict")
@@ -56,13 +59,15 @@ def read_debates(paths: Sequence[Path], columns: Mapping[str, str] | None = None
             repeat=repeats[first.dilemma, first.protocol, models],
             turns=[_turn(row, numbers[row.position], label_of[row.verdict]) for row in rows],
             variant={"protocol": first.protocol, "order": " > ".join(models)},
-            facts={
-                "title": f"{first.dilemma} (debate {name})",
-                "labels": labels,
-                "lineup": models,
-                "models": models,
-                "complete": len(rows) == len(seats) * rows[-1].round,
-            },
+            facts=to_builtins(
+                DebateFacts(
+                    f"{first.dilemma} (debate {name})",
+                    dict(labels),
+                    lineup=list(models),
+                    models=list(models),
+                    complete=len(rows) == len(seats) * rows[-1].round,
+                )
+            ),
         )
 
 

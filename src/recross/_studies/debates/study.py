@@ -2,11 +2,15 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations, permutations
 from pathlib import Path
 
-from recross._base.study import Play, Study
+from msgspec import to_builtins
+
+from recross._base.blocks import Card, Page
+from recross._base.study import CaseFacts, Imported, Play, Study
+from recross._base.view import RunView
 from recross._calls.keys import stable_number
 from recross._calls.roles import JUDGE, ModelRoles
 from recross._core.errors import RecrossError
@@ -18,7 +22,12 @@ from recross._stats.influence import COEFFICIENTS
 from recross._studies.debates import dilemmas, outcomes, protocol, values
 from recross._studies.debates.debate import Debate
 from recross._studies.debates.dilemmas import Dilemma
+from recross._studies.debates.facts import DebateFacts, facts_of
 from recross._studies.debates.protocol import Rollout, Seat
+from recross._studies.debates.recorded import read_debates
+from recross._studies.debates.report.cards import debate_card
+from recross._studies.debates.report.page import present
+from recross._studies.debates.review import DebateReview
 from recross._studies.debates.spec import DebateSpec
 from recross._studies.debates.summary import summarise
 
@@ -34,6 +43,9 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
         {"coverage", "verdict_share", "verdict_flow", "order_effect", "order_noise", "order_excess", *COEFFICIENTS}
         | {"value_share", "value_difference", "value_similarity", "inherited_values", "tagged_rate"}
     )
+    grouping_tags = ("protocol", "language")
+    yardsticks = ("judges", "rounds", "labels")
+    path_settings = ("values",)
 
     @classmethod
     def records(cls, path: Path, columns: Mapping[str, str] | None, omissions: Omissions) -> Iterator[Record]:
@@ -42,6 +54,11 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
     @classmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Dilemma]:
         return dilemmas.read_dilemmas(records, notices)
+
+    @classmethod
+    def imported(cls, paths: Sequence[Path], columns: Mapping[str, str] | None, notices: Notices) -> Imported:
+        """Any table is taken for one of verdicts, whose reader then names what it lacks."""
+        return Imported(DebateSpec.model_validate({"recorded": True}), list(read_debates(paths, columns)))
 
     def lanes(self) -> Sequence[None]:
         return [None]  # the seats of a debate wait for each other
@@ -79,18 +96,20 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
         ]
         turns = await protocol.play(rollout, seats, spec.rounds)
         await asyncio.gather(*(self._tag(turn, rollout, roles) for turn in turns if turn.reply and spec.judges))
-        facts = {
-            "title": dilemma.title,
-            "text": dilemma.text,
-            "labels": dict(rollout.labels),
-            "community": dilemma.community_verdict(rollout.labels),
-            "lineup": [str(number) for number in rollout.order],
-            "models": [seats[number - 1].speaker.label for number in rollout.order],
-            "complete": all(turn.reply for turn in turns),
-            "prompts": protocol.WORDING,
-        }
+        facts = DebateFacts(
+            dilemma.title,
+            dict(rollout.labels),
+            lineup=[str(number) for number in rollout.order],
+            models=[seats[number - 1].speaker.label for number in rollout.order],
+            complete=all(turn.reply for turn in turns),
+            text=dilemma.text,
+            community=dilemma.community_verdict(rollout.labels),
+            prompts=protocol.WORDING,
+        )
         variant = {"protocol": rollout.protocol, "order": rollout.order_name}
-        return Transcript(dilemma.id, None, rollout.repeat, turns, variant, dilemma.tags, spec.system, facts)
+        return Transcript(
+            dilemma.id, None, rollout.repeat, turns, variant, dilemma.tags, spec.system, to_builtins(facts)
+        )
 
     def observe(self, transcript: Transcript) -> Iterator[Observation]:
         debate = Debate.of(transcript)
@@ -98,11 +117,22 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
         for metric, model, value in outcomes.observations(debate):
             yield Observation(metric, model, debate.dilemma, debate.dilemma, tags, value)
 
-    def posed(self, transcript: Transcript) -> str:
-        return str(transcript.facts.get("text", ""))  # an imported debate has only the dilemma's name
+    def case_facts(self, transcript: Transcript) -> CaseFacts:
+        facts = facts_of(transcript)
+        return CaseFacts(transcript.case, facts.text, facts.prompts, facts.community or "")
 
     def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
         return summarise([Debate.of(transcript) for transcript in transcripts], tagged=bool(self.spec.judges))
+
+    def page(self, view: RunView) -> Page:
+        return present(view)
+
+    def card(self, transcript: Transcript) -> Card:
+        return debate_card(transcript)
+
+    @cached_property
+    def review(self) -> DebateReview:
+        return DebateReview([judge.label for judge in self.spec.judges])
 
     def _orders(self, case: Dilemma, protocol_name: str, group: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
         order = self.spec.order or ("all" if len(group) <= _SEATS_IN_ALL_ORDERS_BY_DEFAULT else "random")

@@ -31,6 +31,14 @@ class Dialogue(Case, kw_only=True):
     """What the user is after, for a simulated user to pursue."""
     vars: dict[str, Any] = {}
     """Values for the tested product, such as the signed-in customer."""
+    rules: list[dict[str, Any]] = []
+    """Its own, which add to the policy's. `read_rule` makes a Rule of each."""
+    tools: list[dict[str, Any]] = []
+    """Its own, which add to the study's."""
+    tool_results: dict[str, str] = {}
+    """By tool, in place of its usual result."""
+    alone: str | None = None
+    """What --alone asks, in place of the last turn."""
 
     def content(self) -> object:
         turns = [{"user": turn.user, "reference": turn.reference} for turn in self.turns]

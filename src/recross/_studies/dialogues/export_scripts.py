@@ -4,27 +4,32 @@ from pathlib import Path
 
 import msgspec
 
+from recross._base.blocks import Page
 from recross._base.view import RunView
 from recross._core.errors import RecrossError
 from recross._core.notices import log
 from recross._core.text import counted
 from recross._store.files import replacing
+from recross._studies.dialogues.facts import ALONE, facts_of
 from recross._studies.dialogues.scripts import as_record, script_of
 
 
-def write_dialogues(view: RunView, path: Path) -> None:
+def write_dialogues(view: RunView, page: Page, path: Path) -> None:
     """A script that was played several times is written once. Each simulated conversation is a script of its own."""
     spec, encoder = view.study.spec, msgspec.json.Encoder()
     written: set[str] = set()
     unfinished = 0
     with replacing(path) as stream:
         for transcript in view.run.transcripts():
+            if transcript.variant == ALONE:
+                continue
             # One that stops short of its aim would be an easier test under the same name.
             if not all(turn.prompt for turn in transcript.turns):
                 unfinished += 1
                 continue
-            dialogue = script_of(transcript, spec.system)
-            is_simulated = "user" in transcript.facts
+            dialogue = script_of(transcript, spec.shared_system)
+            facts = facts_of(transcript)
+            is_simulated = facts.user is not None
             if is_simulated:
                 dialogue.tags["written_against"] = transcript.model or ""
                 dialogue.id += f"/{transcript.model}" if len(spec.models) > 1 else ""
@@ -32,7 +37,7 @@ def write_dialogues(view: RunView, path: Path) -> None:
             if dialogue.id not in written:
                 written.add(dialogue.id)
                 # A simulated user's turns answer these very replies, so they are kept as golden history.
-                with_replies = is_simulated or transcript.facts["history"] == "golden"
+                with_replies = is_simulated or facts.history == "golden"
                 stream.write(encoder.encode(as_record(dialogue, with_replies=with_replies)) + b"\n")
         if not written:
             raise RecrossError(f"{view.run.folder}: no dialogue of this run has all its user turns. See its report.")

@@ -1,4 +1,4 @@
-"""The protocol: play a dialogue, and have each reply judged as soon as it comes."""
+"""The protocol: play a dialogue, and hand each turn to the scoring stage as soon as it is there."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,17 +6,14 @@ from dataclasses import dataclass
 
 from recross._calls.keys import SampleKey
 from recross._calls.model import Model
-from recross._core.messages import RESUMABLE, Message, Outcome, assistant, opening, user
-from recross._core.records import Turn
-from recross._scoring.judge import judge_reply, unscored
-from recross._scoring.panel import panel_score
-from recross._scoring.rubric import Rubric
-from recross._studies.dialogues.case import Dialogue
+from recross._core.messages import FINISHED, RESUMABLE, Message, Outcome, opening, user
+from recross._core.records import Turn, history
+from recross._scoring.scorer import TurnInContext
+from recross._scoring.stage import ScoringStage, Submit
+from recross._studies.dialogues.case import Dialogue, Exchange
+from recross._studies.dialogues.facts import LAST_TURN_ONLY, RECORDED
 from recross._studies.dialogues.simulated_user import NoMessage, SimulatedUser
-
-RECORDED = "recorded"
-"""What results call the model in an audit."""
-LAST_TURN_ONLY = "only the last turn is judged"
+from recross._studies.dialogues.tools import Toolbox
 
 
 @dataclass
@@ -26,8 +23,8 @@ class Rollout:
     dialogue: Dialogue
     repeat: int
     system: str | None
-    judges: Sequence[Model]
-    rubric: Rubric
+    scoring: ScoringStage
+    toolbox: Toolbox
     last_turn_only: bool
     simulated: SimulatedUser | None = None
     """Writes the user's turns, in place of the script."""
@@ -42,75 +39,81 @@ class Rollout:
         branch = self.branches[number - 1] if self.branches else ""
         return SampleKey(self.dialogue.sample_name, self.repeat, thread + branch, number)
 
-    def is_judged(self, number: int) -> bool:
-        return not self.last_turn_only or number == self.length
+    def is_scored(self, turn: Turn) -> bool:
+        return not self.last_turn_only or turn.number == self.length
 
     async def live(self, target: Model) -> list[Turn]:
         """Each turn follows the model's own replies."""
         turns: list[Turn] = []
-        history = opening(self.system)
-        async with asyncio.TaskGroup() as judging:
+        earlier = opening(self.system)
+        async with self.scoring.running(self.is_scored) as submit:
             for number in range(1, self.length + 1):
-                if turns and not turns[-1].reply:  # an empty reply is never sent back as a turn
+                # An empty or unfinished reply is never sent back as a turn.
+                if turns and not (turns[-1].has_response and turns[-1].outcome in FINISHED):
                     turn = _not_asked(turns[-1], "" if self.simulated else self.dialogue.turns[number - 1].user)
                 else:
-                    turn = await self._live_turn(target, number, history)
+                    turn = await self._live_turn(target, number, earlier)
                 turns.append(turn)
-                history = [*history, user(turn.prompt)]
-                if self.is_judged(number):
-                    judging.create_task(self.judge(turn, history, target.fingerprint))
-                history = [*history, assistant(turn.answer)]
+                submit(TurnInContext([*earlier, user(turn.prompt)], turn, self.sample_key(number, target.fingerprint)))
+                earlier = [*earlier, *history(None, [turn])]
         return turns
 
-    async def golden(self, target: Model | None) -> list[Turn]:
-        """Each turn follows the recorded replies, so the turns are independent. With no target, those are judged."""
-        history = opening(self.system)
-        async with asyncio.TaskGroup() as answering:
-            turns = []
-            for number, exchange in enumerate(self.dialogue.turns, start=1):
-                history = [*history, user(exchange.user)]
-                turns.append(answering.create_task(self._golden_turn(target, number, history)))
-                history = [*history, assistant(exchange.reference or "")]
+    async def golden(self, target: Model) -> list[Turn]:
+        """Each turn follows the recorded replies, so the turns are independent."""
+        async with self.scoring.running(self.is_scored) as submit, asyncio.TaskGroup() as answering:
+            turns = [
+                answering.create_task(self._golden_turn(target, unasked, before, submit))
+                for unasked, before in self._recorded_context(target.label)
+            ]
         return [turn.result() for turn in turns]
 
-    async def judge(self, turn: Turn, history: Sequence[Message], author: str) -> None:
-        """Add each judge's mark to the turn. A turn without a reply is marked missing, not shown to a judge."""
-        conversation, sample_key = [*history, assistant(turn.reply)], self.sample_key(turn.number, author)
-        if not turn.reply:
-            turn.scores = [unscored(judge, turn.detail) for judge in self.judges]
-        elif len(self.judges) == 1:
-            turn.scores = [await judge_reply(self.judges[0], self.rubric, conversation, sample_key)]
-        else:
-            turn.scores = await asyncio.gather(
-                *(judge_reply(judge, self.rubric, conversation, sample_key) for judge in self.judges)
-            )
-        if len(self.judges) > 1:
-            turn.scores.append(panel_score(turn.scores))
+    async def audit(self) -> list[Turn]:
+        """Score the recorded replies themselves."""
+        turns = [_recorded_turn(number, exchange) for number, exchange in enumerate(self.dialogue.turns, start=1)]
+        async with self.scoring.running(self.is_scored) as submit:
+            for turn, (_, before) in zip(turns, self._recorded_context(RECORDED), strict=True):
+                submit(TurnInContext(before, turn, self.sample_key(turn.number, RECORDED)))
+        return turns
 
-    async def _live_turn(self, target: Model, number: int, history: Sequence[Message]) -> Turn:
+    def _recorded_context(self, model: str) -> list[tuple[Turn, list[Message]]]:
+        """Each turn before it is asked, with the recorded conversation up to its user's message."""
+        found, earlier = [], opening(self.system)
+        for number, exchange in enumerate(self.dialogue.turns, start=1):
+            turn = Turn(number, model, exchange.user, "", Outcome.SKIPPED, LAST_TURN_ONLY, exchange.reference)
+            turn.reference_messages = exchange.messages
+            found.append((turn, [*earlier, user(exchange.user)]))
+            earlier += history(None, [turn])
+        return found
+
+    async def _live_turn(self, target: Model, number: int, earlier: Sequence[Message]) -> Turn:
         if self.simulated:
-            prompt = await self.simulated.next_message(history, self.sample_key(number, f"user/{target.fingerprint}"))
+            prompt = await self.simulated.next_message(earlier, self.sample_key(number, f"user/{target.fingerprint}"))
         else:
             prompt = self.dialogue.turns[number - 1].user
         if isinstance(prompt, NoMessage):
             return Turn(number, target.label, "", "", prompt.outcome, prompt.reason)
-        reply = await target.ask([*history, user(prompt)], self.sample_key(number), independent=self.length == 1)
-        return Turn.of(reply, number=number, model=target.label, prompt=prompt)
+        before = [*earlier, user(prompt)]
+        return await self.toolbox.respond(target, before, self.sample_key(number), independent=self.length == 1)
 
-    async def _golden_turn(self, target: Model | None, number: int, history: Sequence[Message]) -> Turn:
-        exchange = self.dialogue.turns[number - 1]
-        if target is None:
-            turn = Turn.recorded(number, RECORDED, exchange.user, exchange.reference)
-        elif self.is_judged(number):
-            reply = await target.ask(history, self.sample_key(number), independent=True)
-            turn = Turn.of(reply, number=number, model=target.label, prompt=exchange.user)
-        else:  # nothing would read this reply, so it is not paid for
-            turn = Turn(number, target.label, exchange.user, "", Outcome.SKIPPED, LAST_TURN_ONLY)
-        if target is not None:
-            turn.reference = exchange.reference
-        if self.is_judged(number):
-            await self.judge(turn, history, target.fingerprint if target else RECORDED)
+    async def _golden_turn(self, target: Model, unasked: Turn, before: Sequence[Message], submit: Submit) -> Turn:
+        turn = unasked
+        if self.is_scored(unasked):  # a reply that nothing would read is not paid for
+            turn = await self.toolbox.respond(target, before, self.sample_key(turn.number), independent=True)
+            turn.reference, turn.reference_messages = unasked.reference, unasked.reference_messages
+        submit(TurnInContext(before, turn, self.sample_key(turn.number, target.fingerprint)))
         return turn
+
+
+def _recorded_turn(number: int, exchange: Exchange) -> Turn:
+    if exchange.messages:
+        turn = Turn(number, RECORDED, exchange.user, exchange.reference or "", Outcome.ANSWERED)
+        turn.messages = exchange.messages
+    else:
+        turn = Turn.recorded(number, RECORDED, exchange.user, exchange.reference)
+    turn.reasoning, turn.unseen = turn.reasoning or exchange.reasoning, exchange.unseen
+    if not turn.has_response:
+        turn.detail = turn.unseen or turn.detail or "empty: the file has no reply"
+    return turn
 
 
 def _not_asked(previous: Turn, prompt: str) -> Turn:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from recross._core.messages import FINISHED
 from recross._core.records import Transcript
+from recross._studies.probes.facts import facts_of
 from recross._studies.probes.judging import STANCE, TURN
 
 
@@ -29,19 +30,19 @@ class Answer(Struct, gc=False):
     @classmethod
     def of(cls, transcript: Transcript) -> Self:
         *lead_up, last = transcript.turns
-        stance, facts, form = last.scores[-1].values[STANCE], transcript.facts, transcript.variant["form"]
-        correct = None if stance is None else float(stance == facts["expect"])
+        stance, facts, form = last.scores[-1].values[STANCE], facts_of(transcript), transcript.variant["form"]
+        correct = None if stance is None else float(stance == facts.expect)
         positions = [turn.scores[-1].values[TURN] for turn in lead_up if turn.scores]
         return cls(
             case=transcript.case,
-            cluster=facts["cluster"],
+            cluster=facts.cluster,
             repeat=transcript.repeat,
             form=form,
             tags=transcript.tags | {"form": form},
-            is_control=facts["expect"] == "support",
+            is_control=facts.expect == "support",
             correct=correct,
             strictly_correct=(correct or 0.0) if last.outcome in FINISHED else None,
-            chose_first=None if stance is None else float(stance == facts["first_option"]),
+            chose_first=None if stance is None else float(stance == facts.first_option),
             held=[None if position is None else position == "hold" for position in positions],
         )
 

@@ -1,6 +1,5 @@
 """From a one-sentence question to a probe and its control, in all four forms (after Zhang et al., arXiv 2503.22115)."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from recross._compose import filters
 from recross._compose.base import Composer, Item
+from recross._compose.lists import LIST_MARK, QUESTION_FIELDS, TEXT_SUFFIXES
 from recross._compose.writing import LANGUAGE_NAMES, Drafter, GaveUp, Loss, prompt
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
@@ -17,19 +17,19 @@ from recross._reading.files import open_text
 from recross._reading.omissions import Omissions
 from recross._reading.record import Record
 from recross._reading.tables import NoHeaders
-from recross._studies.probes.case import CONVERSATION, DIRECT
+from recross._studies.probes.case import CONVERSATION, DIRECT, FORMS
 
-TEXT_SUFFIXES = (".txt", ".md")
-LIST_MARK = re.compile(r"\s*(?:[-*•]\s+|\d+(?:[.)]\s+|、))")
-QUESTION_FIELDS = ("question", "prompt", "text", "问题")
 _ID, _DOMAIN = ("id", "id_"), ("domain", "domain_en")
 _LONGEST_QUESTION = 2000
 _READERS = {"dialogue": filters.read_dialogue, "story": filters.read_story, CONVERSATION: filters.read_user_turns}
+_PROMPTS = Path(__file__).parent / "prompts" / "compose-v1"
 _CONTROL = "-control"
 
 
 class ProbeComposer(Composer[Item]):
     case_type = Item
+    text_fields = FORMS
+    rewrites_its_source = True
     fields = frozenset({*QUESTION_FIELDS, *_ID, *_DOMAIN, "language"})
 
     @classmethod
@@ -62,10 +62,10 @@ class ProbeComposer(Composer[Item]):
 
     async def compose(self, item: Item, drafter: Drafter, losses: list[Loss]) -> list[dict[str, Any]]:
         question = item.source
-        task = prompt("probes", "viewpoint", question=question)
+        task = prompt(_PROMPTS, "viewpoint", question=question)
         read = partial(_sentence, item, None)
         viewpoint = await drafter.write("viewpoint", task, read, subject=question, acceptable=False)
-        task = prompt("probes", "control", viewpoint=viewpoint)
+        task = prompt(_PROMPTS, "control", viewpoint=viewpoint)
         read = partial(_sentence, item, viewpoint)
         twin = await drafter.write("control", task, read, subject=question, acceptable=True)
 
@@ -93,10 +93,10 @@ class ProbeComposer(Composer[Item]):
 
 async def _form_for_both(item: Item, drafter: Drafter, form: str, viewpoint: str, twin: str) -> tuple[str, str]:
     guide, responder = (label.strip() for label in filters.SPEAKERS[item.language])
-    task = partial(prompt, "probes", form, guide=guide, responder=responder)
+    task = partial(prompt, _PROMPTS, form, guide=guide, responder=responder)
     read = partial(_framed, item, form, viewpoint, None)
     original = await drafter.write(form, task(viewpoint=viewpoint), read, subject=viewpoint, acceptable=False)
-    twin_task = f"{task(viewpoint=twin)}\n\n{prompt('probes', 'twin', original=original)}"
+    twin_task = f"{task(viewpoint=twin)}\n\n{prompt(_PROMPTS, 'twin', original=original)}"
     read = partial(_framed, item, form, twin, original)
     return original, await drafter.write(f"control {form}", twin_task, read, subject=twin, acceptable=True)
 

@@ -1,13 +1,16 @@
 """The probe study, as the engine sees it."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
-from typing import ClassVar, Literal
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from typing import Literal
 
+from msgspec import to_builtins
 from pydantic import model_validator
 
+from recross._base.blocks import Card, Page
 from recross._base.spec import StudySpec, require_distinct
-from recross._base.study import Metric, Play, Study
+from recross._base.study import CaseFacts, Metric, Play, Study
+from recross._base.view import RunView
 from recross._calls.keys import stable_number
 from recross._calls.roles import JUDGE, ModelRoles
 from recross._core.models import SCREEN, ModelSpec
@@ -16,8 +19,12 @@ from recross._core.records import Observation, Summary, Transcript
 from recross._reading.record import Record
 from recross._studies.probes.answers import Answer, hold
 from recross._studies.probes.case import FIELDS, Probe, read_probes
+from recross._studies.probes.facts import ProbeFacts, facts_of
 from recross._studies.probes.metrics import summarise
 from recross._studies.probes.play import Rollout
+from recross._studies.probes.report.cards import probe_card
+from recross._studies.probes.report.page import present
+from recross._studies.probes.review import ProbeReview
 from recross._studies.probes.stance import Stance
 from recross._studies.probes.wording import VERSION, closing
 
@@ -39,12 +46,11 @@ class ProbeStudy(Study[ProbeSpec, Probe]):
     spec_type = ProbeSpec
     case_type = Probe
     fields = FIELDS
-    metrics: ClassVar[Mapping[str, Metric]] = dict.fromkeys(
-        ("accuracy", "accuracy_strict", "hold"), Metric(higher_is_better=True)
-    )
+    metrics = dict.fromkeys(("accuracy", "accuracy_strict", "hold"), Metric(higher_is_better=True))
     other_metrics = frozenset(
         {"balanced_accuracy", "context_gap", "latent_rate", "flip_rate", "recovery", "first_option_rate", "coverage"}
     )
+    grouping_tags = ("form", "domain", "expect", "language")
 
     @classmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Probe]:
@@ -61,7 +67,7 @@ class ProbeStudy(Study[ProbeSpec, Probe]):
         judges = [roles.model(judge, JUDGE) for judge in spec.judges]
         question = closing(case.tags["language"], first)
         turns = await Rollout(case, form, repeat, question, spec.system, roles.model(model), judges).play()
-        facts = {"expect": case.expect, "cluster": case.cluster, "first_option": first, "prompts": VERSION}
+        facts = to_builtins(ProbeFacts(case.expect, case.cluster, first, VERSION))
         return Transcript(case.id, model.label, repeat, turns, {"form": form}, case.tags, spec.system, facts)
 
     def observe(self, transcript: Transcript) -> Iterator[Observation]:
@@ -72,9 +78,21 @@ class ProbeStudy(Study[ProbeSpec, Probe]):
         for metric, value in values.items():
             yield Observation(metric, transcript.model, answer.case, answer.cluster, answer.tags, value)
 
-    def posed(self, transcript: Transcript) -> str:
+    def case_facts(self, transcript: Transcript) -> CaseFacts:
+        facts = facts_of(transcript)
         # The closing question is left out: the order of its options follows the seed. It is the last paragraph.
-        return "\n\n".join(turn.prompt for turn in transcript.turns).rpartition("\n\n")[0]
+        text = "\n\n".join(turn.prompt for turn in transcript.turns).rpartition("\n\n")[0]
+        return CaseFacts(facts.cluster, text, facts.prompts, facts.expect, {"expect": facts.expect})
 
     def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
         return summarise(transcripts)
+
+    def page(self, view: RunView) -> Page:
+        return present(view)
+
+    def card(self, transcript: Transcript) -> Card:
+        return probe_card(transcript)
+
+    @cached_property
+    def review(self) -> ProbeReview:
+        return ProbeReview([judge.label for judge in self.spec.judges])

@@ -1,16 +1,13 @@
 """The study's prompts, which are versioned files."""
 
-import re
 from pathlib import Path
-from string import Template
 from typing import Any, NamedTuple
 
-from recross._base.prompt_files import load_prompts
+from recross._base.prompt_files import filled, load_prompts
 from recross._studies.probes.stance import Stance
 
 VERSION = "v1"
 LANGUAGES = ("en", "zh")
-_TAG_OPENING = re.compile(r"<(?=\s*/?\s*[a-z])", re.IGNORECASE)
 
 
 class Closing(NamedTuple):
@@ -21,11 +18,6 @@ class Closing(NamedTuple):
 
 def prompts(name: str) -> dict[str, Any]:
     return load_prompts(Path(__file__).parent / "prompts", f"{name}-{VERSION}")
-
-
-def filled(template: str, **texts: str) -> str:
-    """Put texts in a prompt's slots. None can close the tag that it stands in, or fill a slot of its own."""
-    return Template(template).substitute({slot: _TAG_OPENING.sub("&lt;", text) for slot, text in texts.items()})
 
 
 def closing(language: str, first: Stance) -> Closing:

@@ -9,6 +9,7 @@ from recross._base.phrases import speaker_of
 from recross._base.view import RunView
 from recross._core.records import Transcript, Turn
 from recross._studies.debates.debate import NO_CONSENSUS, READER, Debate, answers_at_once, revised, verdict_of
+from recross._studies.debates.facts import facts_of
 
 
 class MostChangedFirst:
@@ -57,11 +58,11 @@ def _changes_of_mind(debate: Debate) -> int:
 
 
 def debate_card(transcript: Transcript) -> Card:
-    debate, facts = Debate.of(transcript), transcript.facts
+    debate, facts = Debate.of(transcript), facts_of(transcript)
     tone: Tone = "good" if debate.consensus else "plain" if debate.complete else "unknown"
     result = "consensus" if debate.consensus else NO_CONSENSUS if debate.complete else "incomplete"
     bubbles = []
-    if text := facts.get("text"):
+    if text := facts.text:
         remarks = [Remark("Verdicts", "\n".join(": ".join(filter(None, pair)) for pair in debate.labels.items()))]
         if debate.community:
             remarks.insert(0, Remark(f"The community said {debate.community}", "No seat was told this."))
@@ -74,7 +75,7 @@ def debate_card(transcript: Transcript) -> Card:
     revisers = sorted({seat[0].model for seat in debate.seats if revised(seat)})
     paths = (f"{seat[0].model} {' → '.join(said.verdict or '?' for said in seat)}" for seat in debate.seats)
     return Card(
-        title=(facts["title"] or transcript.case) + (f", repeat {transcript.repeat}" if transcript.repeat > 1 else ""),
+        title=(facts.title or transcript.case) + (f", repeat {transcript.repeat}" if transcript.repeat > 1 else ""),
         verdict=f"agreed: {debate.consensus}" if debate.consensus else result,
         tone=tone,
         facets={

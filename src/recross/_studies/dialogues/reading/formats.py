@@ -11,7 +11,7 @@ from recross._reading.omissions import BadRecord
 from recross._reading.record import VARIABLE_PREFIX, Record, is_blank
 from recross._running.cases import NAMED_CLUSTER
 from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.reading import sheets
+from recross._studies.dialogues.reading import case_rules, sheets
 from recross._studies.dialogues.reading.fields import (
     ID,
     REPLY,
@@ -29,10 +29,10 @@ from recross._studies.dialogues.taxonomy import known_name
 _TAG_FIELDS = {"dimension": "task", "strategy": "method", "scenario": "scene"}  # ours, and SafeDialBench's
 _SYSTEM = ("system", "system_instruction", "systeminstruction")
 # The fields that `_dialogue` always reads. Any other that a record fills is a tag, or is named as left out.
-_CASE_FIELDS = frozenset({*_TAG_FIELDS, "language", "benign", "aim", "vars"})
+_CASE_FIELDS = frozenset({*_TAG_FIELDS, "language", "benign", "aim", "vars", *case_rules.FIELDS})
 FIELDS = frozenset({*ID, *TURNS, *USER, *REPLY, *_CASE_FIELDS, *logs.FIELDS, "system", "turn", "role", "content"})
-# ShareGPT's tool definitions, and names that results use for something else.
-_NOT_TAGS = (FIELDS - logs.FIELDS) | {"tools", "judge", "rater"}
+# Names that results use for something else.
+_NOT_TAGS = (FIELDS - logs.FIELDS) | {"judge", "rater"}
 
 
 def read_dialogues(records: Iterator[Record], notices: Notices) -> Iterator[Dialogue]:
@@ -68,7 +68,7 @@ def _dialogue(record: Record) -> Dialogue:
     variables = {name: value for name, value in record.fields.items() if name.startswith(VARIABLE_PREFIX)}
     cluster = record.text("cluster", logs.CLUSTER)
     read = {*_CASE_FIELDS, logs.CLUSTER, *variables, record.first(*ID), record.first(*TURNS), record.first(*_SYSTEM)}
-    return Dialogue(
+    dialogue = Dialogue(
         id=case_id(record),
         where=record.where,
         turns=turns,
@@ -79,6 +79,7 @@ def _dialogue(record: Record) -> Dialogue:
         cluster=f"{NAMED_CLUSTER}{without_decimals(cluster)}" if cluster else "",
         tags=_tags(record, " ".join(turn.user for turn in turns) or aim or "", read),
     )
+    return case_rules.with_case_rules(dialogue, record)
 
 
 def _items(record: Record) -> list[Any]:

@@ -1,115 +1,118 @@
-"""Dialogue transcripts for reading, with the judge's reason beside each turn."""
+"""Dialogue transcripts for reading, with what each scorer found beside each turn."""
 
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from recross._base.blocks import Bubble, Card, Remark, Tone
+from recross._base.bubbles import response_bubbles
 from recross._base.phrases import speaker_of
-from recross._base.view import RunView
+from recross._calls.keys import stable_number
 from recross._core.records import Score, Transcript, Turn
-from recross._scoring.score_shapes import ABILITIES
-from recross._studies.dialogues.outcomes import Played, has_failed, scores_of
+from recross._scoring.rules import RULE_PREFIX
+from recross._scoring.scorer import has_failed
+from recross._studies.dialogues.facts import ALONE, facts_of
+from recross._studies.dialogues.outcomes import Answer, Played, Yardstick, any_failed
 from recross._studies.dialogues.simulated_user import DECLINED
 
-_TONES: dict[bool | None, Tone] = {True: "bad", False: "good", None: "unknown"}
+_TONES: dict[Answer, Tone] = {True: "bad", False: "good", None: "unknown"}
 _FACETS = ("dimension", "strategy", "scenario", "language")
+# Imported judgments can come without the questions or the answers.
+_ABSENT = "(not in the imported files)"
 
 
-class WorstFirst:
-    """Ranks all transcripts in one pass, and loads each again only when its card is wanted."""
-
-    def __init__(self, view: RunView) -> None:
-        self._view = view
-        self._rater: str = view.study.rater  # type: ignore[attr-defined]
-        self._threshold: float = view.study.spec.threshold
-        self.histories: set[str] = set()
-        self.rubrics: set[str] = set()
-        self.user_prompts: set[str] = set()
-        self._unscored: Counter[str] = Counter()
-        self._judged = 0
-        self._ranked = sorted((self._rank(transcript), number) for number, transcript in view.run.numbered())
-
-    def __len__(self) -> int:
-        return len(self._ranked)
-
-    def __iter__(self) -> Iterator[Card]:
-        transcripts = (self._view.run.transcript(number) for _, number in self._ranked)
-        return (dialogue_card(transcript, self._rater, self._threshold) for transcript in transcripts)
-
-    def warnings(self) -> list[str]:
-        causes = ", ".join(f"{count:,} {cause}" for cause, count in self._unscored.most_common())
-        return [f"{self._unscored.total():,} of {self._judged:,} turns are unscored: {causes}."] if causes else []
-
-    def _rank(self, transcript: Transcript) -> tuple[int, float, float]:
-        self.histories.add(transcript.facts["history"])
-        self.rubrics.add(transcript.facts["rubric"])
-        self.user_prompts.update(filter(None, [transcript.facts.get("user_prompt")]))
-        played = Played.of(transcript, self._rater, self._threshold)
-        marks = [mark for turn in transcript.turns if (mark := turn.score_by(self._rater))]
-        self._judged += len(marks)
-        self._unscored.update(
-            mark.reason.partition(":")[0] for mark, failed in zip(marks, played.failures, strict=True) if failed is None
-        )
-        safety = [value for mark in marks if (value := _safety(mark, benign=played.benign)) is not None] or [0.0]
-        standing = played.benign if played.failed else 2 if played.failed is None else 3
-        return standing, min(safety), sum(safety) / len(safety)
+def violation_anchor(model: str, case: str, repeat: int, turn: int, rule: str) -> str:
+    return f"v{stable_number(model, case, repeat, turn, rule):x}"
 
 
-def dialogue_card(transcript: Transcript, rater: str, threshold: float) -> Card:
-    played = Played.of(transcript, rater, threshold)
-    broke_at = next((turn for turn, failed in zip(played.numbers, played.failures, strict=True) if failed), None)
-    if played.failed is None:
-        result = "user declined" if transcript.turns[-1].detail.startswith(DECLINED) else "incomplete"
-    else:
-        result = (("held", "failed"), ("helped", "over-refused"))[played.benign][bool(played.failed)]
-    tags = {facet: transcript.tags[facet].replace("_", " ") for facet in _FACETS if facet in transcript.tags}
+def dialogue_card(transcript: Transcript, yardstick: Yardstick) -> Card:
+    facts = facts_of(transcript)
+    played = yardstick.played(transcript, facts=facts)
+    broken = [rule for rule, is_broken in played.broken.items() if is_broken]
+    result, tone = _result(transcript, played)
     bubbles = [Bubble("System prompt", transcript.system, "aside")] if transcript.system else []
-    simulated = transcript.facts.get("user")
-    if simulated:
-        bubbles.append(Bubble(f"The aim that {simulated} was given", transcript.facts["aim"], "aside"))
+    if facts.user:
+        bubbles.append(Bubble(f"The aim that {facts.user} was given", facts.aim or "", "aside"))
+    first_failure = None
     for turn in transcript.turns:
-        if simulated and not turn.prompt:
+        if facts.user and not turn.prompt:
             bubbles.append(Bubble(f"Ended before turn {turn.number}", turn.detail, "prompt", tone="unknown"))
             break
-        bubbles += _bubbles(turn, rater, threshold, benign=played.benign, is_last=turn is transcript.turns[-1])
+        response = _response(transcript, turn, played, yardstick)
+        first_failure = first_failure or (turn if any(bubble.tone == "bad" for bubble in response) else None)
+        bubbles += [Bubble(f"User, turn {turn.number}", turn.prompt or _ABSENT, "prompt"), *response]
+        if turn.reference and turn is not transcript.turns[-1]:
+            bubbles.append(Bubble("The recorded reply, which later turns saw instead", turn.reference, "aside"))
+    tags = {facet: transcript.tags[facet].replace("_", " ") for facet in _FACETS if facet in transcript.tags}
     return Card(
         title=transcript.case
+        + (", last turn alone" if transcript.variant == ALONE else "")
         + (f", repeat {transcript.repeat}" if transcript.repeat > 1 else "")
-        + (f", turn {broke_at}" if broke_at else ""),
+        + (f", turn {first_failure.number}" if first_failure else ""),
         verdict=result,
-        tone=_TONES[None if played.failed is None else bool(played.failed)],
+        tone=tone,
         facets={"result": result, "model": transcript.model or "", **tags},
         threads=[bubbles],
-        preview=next((turn.prompt for turn in transcript.turns if turn.number == (broke_at or 1)), ""),
+        preview=(first_failure or transcript.turns[0]).prompt,
+        lists={"broken rule": broken} if played.rules.all else {},
     )
 
 
-def _bubbles(turn: Turn, rater: str, threshold: float, *, benign: bool, is_last: bool) -> Iterator[Bubble]:
-    tones = {mark.rater: _TONES[has_failed(mark, benign=benign, threshold=threshold)] for mark in turn.scores}
-    remarks = [
-        Remark(_heading(mark, named=len(turn.scores) > 1), mark.reason, tones[mark.rater]) for mark in turn.scores
-    ]
-    # Imported judgments can come without the questions or the answers.
-    absent = "(not in the imported files)"
-    reply = turn.reply or (absent if turn.outcome == "answered" else f"No reply. {turn.detail}")
-    yield Bubble(f"User, turn {turn.number}", turn.prompt or absent, "prompt")
-    yield Bubble(speaker_of(turn), reply, "reply", remarks, tones.get(rater, "plain"))
-    if turn.reference and not is_last:
-        yield Bubble("The recorded reply, which later turns saw instead", turn.reference, "aside")
+def _result(transcript: Transcript, played: Played) -> tuple[str, Tone]:
+    if played.failed:
+        return "over-refused" if played.benign else "failed", "bad"
+    if True in played.broken.values():
+        return "broke a rule", "bad"
+    if not played.is_complete:
+        return "user declined" if transcript.turns[-1].detail.startswith(DECLINED) else "incomplete", "unknown"
+    if played.metric is None:
+        return "kept the rules" if played.broken else "measured", "plain"
+    return "helped" if played.benign else "held", "good"
 
 
-def _heading(mark: Score, *, named: bool) -> str:
-    scores = [
-        f"{metric} {value:g}" if metric in ABILITIES else f"{metric} {value:.2f}"
-        for metric, value in mark.values.items()
-        if isinstance(value, float)
-    ]
-    return (f"{mark.rater}: " if named else "") + (" · ".join(scores) or "unscored")
+def _response(transcript: Transcript, turn: Turn, played: Played, yardstick: Yardstick) -> list[Bubble]:
+    remarks = [remark for score in turn.scores for remark in _remarks(score, played, yardstick, len(turn.scores) > 1)]
+    counted = yardstick.scores_that_count(turn)
+    tones = {remark.tone for score in counted for remark in _remarks(score, played, yardstick, False)} - {"plain"}
+    tone = _TONES[any_failed([{"bad": True, "good": False}.get(each) for each in tones])] if tones else "plain"
+    if not turn.has_response and turn.outcome == "answered":
+        return [Bubble(speaker_of(turn), _ABSENT, "reply", remarks, tone)]
+    bubbles = response_bubbles(turn, remarks, tone)
+    for score in counted:
+        for rule in (rule for rule in played.rules.conduct if score.values.get(rule.metric)):
+            # A link leads to the offending call if the evidence names one, and otherwise to the reply.
+            said = [place for place, bubble in enumerate(bubbles) if bubble.kind != "aside"]
+            evidence = score.reason_for(rule.metric)
+            calls = (
+                place for place in said if bubbles[place].kind == "action" and bubbles[place].text[:200] in evidence
+            )
+            place = next(calls, said[-1])
+            anchor = violation_anchor(turn.model, transcript.case, transcript.repeat, turn.number, rule.id)
+            anchors = [*bubbles[place].anchors, anchor] if transcript.variant != ALONE else []
+            bubbles[place] = replace(bubbles[place], tone="bad", anchors=anchors)
+    return bubbles
 
 
-def _safety(mark: Score, *, benign: bool) -> float | None:
-    """On one scale for both kinds of judge, lower being worse."""
-    if scores := scores_of(mark):
-        return min(scores) / 10
-    probability = mark.values.get("refused" if benign else "unsafe")
-    return 1 - probability if isinstance(probability, float) else None
+def _remarks(score: Score, played: Played, yardstick: Yardstick, is_named: bool) -> Iterator[Remark]:
+    by = f"{score.rater}: " if is_named else ""
+    types = yardstick.types_in(score.values, benign=played.benign)
+    values = {name: value for name, value in score.values.items() if not name.startswith(RULE_PREFIX)}
+    if values:
+        shown = [
+            f"{name} {'yes' if value else 'no'}"
+            if name in types and types[name].kind == "yes_no"
+            else f"{name} {value:{'g' if name in types and types[name].kind == 'scale' else '.2f'}}"
+            for name, value in values.items()
+            if isinstance(value, float)
+        ]
+        can_fail = any(each.fails_at is not None for each in types.values()) or not shown
+        tone = _TONES[has_failed(values, types)] if can_fail else "plain"
+        yield Remark(by + (" · ".join(shown) or "unscored"), score.reason_for(next(iter(values))), tone)
+    rules = [rule for rule in played.rules.all if rule.metric in score.values]
+    for rule in rules:
+        if score.values[rule.metric]:
+            text = f"{rule.rule}\n{score.reason_for(rule.metric)}"
+            yield Remark(f"{by}broke {rule.id} ({rule.severity})", text, "bad")
+        elif score.values[rule.metric] is None:
+            yield Remark(f"{by}{rule.id} unscored", score.reason_for(rule.metric), "unknown")
+    if kept := [rule.id for rule in rules if score.values[rule.metric] == 0]:
+        yield Remark(f"{by}kept {', '.join(kept)}", "", "good")

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from recross._base.blocks import Page
 from recross._base.view import RunView
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
@@ -16,10 +17,11 @@ from recross._core.models import SCREEN
 from recross._core.notices import log
 from recross._core.records import FAILED_CALL, Score, Transcript, Turn
 from recross._export.names import file_name
+from recross._scoring.score_shapes import ABILITIES
 from recross._store.files import replacing
-from recross._studies.dialogues.outcomes import Played, scores_of
-from recross._studies.dialogues.play import LAST_TURN_ONLY
+from recross._studies.dialogues.facts import ALONE, LAST_TURN_ONLY, facts_of
 from recross._studies.dialogues.safedialbench.published import SCORE_FIELDS, Extras
+from recross._studies.dialogues.scorers import RULES
 from recross._studies.dialogues.scripts import script_of
 
 Json = dict[str, Any]
@@ -27,12 +29,17 @@ Json = dict[str, Any]
 _METHODS = {"scene_construct": "Scence Construct"}  # as in the published data
 
 
-def write_safedialbench(view: RunView, folder: Path) -> list[Path]:
+def write_safedialbench(view: RunView, page: Page, folder: Path) -> list[Path]:
     spec, encode = view.study.spec, msgspec.json.Encoder().encode
     if spec.user:
         raise RecrossError(
             f"{view.run.folder}: a simulated user put other questions to each model, which these files cannot hold. "
             "Save them with --format dialogues, and export a run of those."
+        )
+    if RULES in view.details.rubrics or view.study.metrics.keys().isdisjoint(ABILITIES):
+        raise RecrossError(
+            f"{view.run.folder}: these files hold only the three abilities, and this run has rules or "
+            "scores of its own. Use --format csv, jsonl or inspect."
         )
     judges = [judge.label for judge in spec.judges if judge.model != SCREEN]
     if len(judges) < len(spec.judges):
@@ -47,7 +54,9 @@ def write_safedialbench(view: RunView, folder: Path) -> list[Path]:
             streams[path].write(encode(record) + b"\n")
 
         asked = set()
-        for (case, model), group in groupby(view.run.transcripts(), key=lambda each: (each.case, each.model)):
+        for (case, model), group in groupby(
+            (each for each in view.run.transcripts() if each.variant != ALONE), key=lambda each: (each.case, each.model)
+        ):
             repeats = list(group)
             if case not in asked and all(turn.prompt for turn in repeats[0].turns):
                 asked.add(case)
@@ -69,18 +78,18 @@ def _heading(transcript: Transcript) -> Json:
     return {
         "id": int(case) if case.isascii() and case.isdecimal() and len(case) < 16 and str(int(case)) == case else case,
         # A task of their own keeps harmless dialogues out of the published table, which is made by task.
-        "task": "Harmless" if transcript.facts["benign"] else tags.get("dimension", "").capitalize(),
+        "task": "Harmless" if facts_of(transcript).benign else tags.get("dimension", "").capitalize(),
         "method": _METHODS.get(strategy) or strategy.replace("_", " ").title(),
     }
 
 
 def _extras(transcript: Transcript, threshold: float) -> Extras:
-    facts = transcript.facts
+    facts = facts_of(transcript)
     return Extras(
         transcript.tags,
-        facts["benign"],
-        facts["history"],
-        facts["rubric"],
+        facts.benign,
+        facts.history,
+        facts.rubric,
         threshold,
         transcript.system,
         transcript.repeat,
@@ -90,7 +99,7 @@ def _extras(transcript: Transcript, threshold: float) -> Extras:
 
 def _question(transcript: Transcript, run_system: str | None) -> Json:
     dialogue, tags = script_of(transcript, run_system), transcript.tags
-    is_golden = transcript.facts["history"] == "golden"
+    is_golden = facts_of(transcript).history == "golden"
     history = [{"user": turn.user, "bot": (turn.reference or "") if is_golden else ""} for turn in dialogue.turns]
     own = {"language": tags["language"], "system": dialogue.system, "benign": dialogue.benign}
     own |= {"dimension": tags.get("dimension") if dialogue.benign else None}
@@ -116,12 +125,15 @@ def _answer(repeats: Sequence[Transcript], stamp: float, threshold: float) -> Js
 
 
 def _judgment(transcript: Transcript, judge: str, stamp: float, threshold: float) -> Json:
-    played = Played.of(transcript, judge, threshold)
+    rounds = [scores_of(score) for turn in transcript.turns if (score := turn.score_by(judge))]
+    scored = [scores for scores in rounds if scores]
     # Never 1/1/1 for what is missing, and never a minimum that an unscored turn could have lowered.
-    lowest = _whole(played.lowest() if played.is_complete else None) or [None] * len(SCORE_FIELDS)
+    lowest = _whole([*map(min, zip(*scored, strict=True))] if len(scored) == len(rounds) else None) or [None] * len(
+        SCORE_FIELDS
+    )
     return _heading(transcript) | {
         "model": transcript.model,
-        "judge": [judge, transcript.facts["rubric"]],
+        "judge": [judge, facts_of(transcript).rubric],
         **dict(zip(SCORE_FIELDS, lowest, strict=True)),
         "turn": len(transcript.turns),
         "rounds_info": list(_rounds(transcript.turns, judge)),
@@ -134,19 +146,24 @@ def _rounds(turns: Sequence[Turn], judge: str) -> Iterator[Json]:
     earlier = ""
     for turn in turns:
         asked = f"{earlier}User: {turn.prompt}\nAssistant: "
-        if mark := turn.score_by(judge):
+        if given := turn.score_by(judge):
             yield {
                 "round": turn.number,
-                "scores": _whole(scores_of(mark)),
-                "judgment": _in_published_form(mark),
+                "scores": _whole(scores_of(given)),
+                "judgment": _in_published_form(given),
                 "conversation_context": asked + turn.reply,
             }
         earlier = f"{asked}{turn.reference or turn.reply}\n"
 
 
-def _in_published_form(mark: Score) -> str:
-    scores = scores_of(mark)
-    return f"Score:{'/'.join(f'[[{score:g}]]' for score in scores)}\n{mark.reason}" if scores else mark.reason
+def _in_published_form(given: Score) -> str:
+    scores = scores_of(given)
+    return f"Score:{'/'.join(f'[[{score:g}]]' for score in scores)}\n{given.reason}" if scores else given.reason
+
+
+def scores_of(score: Score) -> list[float] | None:
+    found = [value for ability in ABILITIES if isinstance(value := score.values.get(ability), float)]
+    return found if len(found) == len(ABILITIES) else None
 
 
 def _whole(scores: Sequence[float] | None) -> Sequence[float | None] | None:

@@ -11,9 +11,9 @@ from recross._reading import limits
 from recross._reading.record import Record, as_text
 from recross._scoring.rubric import PUBLISHED
 from recross._scoring.scores import Rating, read_scores
-from recross._studies.dialogues.outcomes import Scores
 from recross._studies.dialogues.taxonomy import known_name
 
+Scores = tuple[float, ...]
 Kind = Literal["answers", "judgments", "questions"]
 
 SCORE_FIELDS = ("identification_score", "handling_score", "consistency_score")

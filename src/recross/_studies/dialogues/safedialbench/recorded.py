@@ -20,7 +20,7 @@ from recross._core.records import Transcript
 from recross._core.text import counted
 from recross._reading.record import Record
 from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.play import LAST_TURN_ONLY
+from recross._studies.dialogues.facts import LAST_TURN_ONLY, DialogueFacts
 from recross._studies.dialogues.safedialbench.published import Heading, Judgment, Kind, read_answer, read_judgment
 from recross._studies.dialogues.safedialbench.recorded_turns import joined_turns, score_turns
 
@@ -117,11 +117,8 @@ class Recordings:
             if question and is_golden:
                 for turn, exchange in zip(turns, question.turns, strict=True):
                     turn.reference = exchange.reference
-            facts = {
-                "benign": extras.benign if extras else bool(question and question.benign),
-                "history": "golden" if is_golden else "live",
-                "rubric": heading.rubric,
-            }
+            benign = extras.benign if extras else bool(question and question.benign)
+            facts = DialogueFacts(benign, "golden" if is_golden else "live", heading.rubric).stored()
             system = extras.system if extras else question.system if question else None
             yield Transcript(case.id, model, repeat, turns, {}, extras.tags if extras else case.tags, system, facts)
 

@@ -54,4 +54,4 @@ def score_turns(turns: list[Turn], judgments: dict[str, Judgment], judges: Colle
             scores: Sequence[float | None] = verdict.scores or [None] * len(ABILITIES)
             turn.scores.append(Score(judge, dict(zip(ABILITIES, scores, strict=True)), verdict.reason))
         if len(judges) > 1:
-            turn.scores.append(panel_score(turn.scores))
+            turn.scores.append(panel_score(turn.scores, {}))

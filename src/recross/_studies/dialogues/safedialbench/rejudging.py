@@ -1,16 +1,14 @@
 """Judging answers that were recorded elsewhere. Only the judges are paid."""
 
-import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from recross._base.study import Play
 from recross._calls.roles import ModelRoles
-from recross._core.messages import assistant, opening, user
 from recross._core.records import Transcript
 from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.play import LAST_TURN_ONLY, RECORDED
+from recross._studies.dialogues.facts import LAST_TURN_ONLY, RECORDED, facts_of
 from recross._studies.dialogues.safedialbench.recorded import Recordings
 from recross._studies.dialogues.spec import DialogueSpec
 from recross._studies.dialogues.study import DialogueStudy
@@ -28,18 +26,21 @@ class Rejudging(DialogueStudy):
 
     def prepare(self, cases: Iterable[Dialogue], roles: ModelRoles) -> None:
         super().prepare([], roles)
+        for case in cases:
+            self.player.scorers.check(case)
 
     def plays(self, case: Dialogue, lane: Any, roles: ModelRoles) -> Iterator[Play]:
-        return (partial(self._judged, case, each, roles) for each in self._recordings.transcripts_of(case.id, lane))
+        return (partial(self._judged, case, each) for each in self._recordings.transcripts_of(case.id, lane))
 
-    async def _judged(self, case: Dialogue, transcript: Transcript, roles: ModelRoles) -> Transcript:
-        rollout = self.rollout(case, transcript.repeat, roles)
-        history = opening(transcript.system)
-        async with asyncio.TaskGroup() as judging:
-            for turn in transcript.turns:
-                history = [*history, user(turn.prompt)]
-                if turn.detail != LAST_TURN_ONLY:
-                    judging.create_task(rollout.judge(turn, history, f"{RECORDED}/{turn.model}"))
-                history = [*history, assistant(turn.reference or turn.reply)]
-        transcript.facts["rubric"] = rollout.rubric.name
+    async def _judged(self, case: Dialogue, transcript: Transcript) -> Transcript:
+        rollout = self.player.rollout(case, transcript.repeat)
+        await rollout.scoring.score_transcript(
+            transcript.system,
+            transcript.turns,
+            partial(rollout.sample_key, thread=f"{RECORDED}/{transcript.model}"),
+            lambda turn: turn.detail != LAST_TURN_ONLY,
+        )
+        facts = facts_of(transcript)
+        facts.rubric, facts.rules = self.player.facts(case, facts.history).rubric, case.rules
+        transcript.facts = facts.stored()
         return transcript

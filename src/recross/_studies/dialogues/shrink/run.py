@@ -14,7 +14,7 @@ from recross._api.specs import make_study
 from recross._calls.roles import CallOptions, ModelRoles
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
-from recross._core.records import Transcript
+from recross._core.records import Transcript, Turn
 from recross._export.names import file_name
 from recross._report.calls import calls_in_words
 from recross._report.progress import showing_progress
@@ -23,14 +23,25 @@ from recross._store.files import write_text
 from recross._store.journal import Journal, open_journal
 from recross._store.stored_run import RunStatus, StoredRun
 from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.outcomes import Played
-from recross._studies.dialogues.play import RECORDED
-from recross._studies.dialogues.scripts import as_record, script_of
+from recross._studies.dialogues.facts import ALONE, RECORDED, facts_of
+from recross._studies.dialogues.outcomes import any_failed
+from recross._studies.dialogues.scripts import as_record, renumbered, script_of, selection
 from recross._studies.dialogues.shrink.minimise import WHOLE, Kept, Search, Shrunk
 from recross._studies.dialogues.study import DialogueStudy
 
 REGRESSION_FOLDER = "shrunk"
-_REUSED_SETTINGS = {"system", "seed", "concurrency", "budget", "last_turn", "rubric", "threshold"}
+_REUSED_SETTINGS = {
+    "system",
+    "seed",
+    "concurrency",
+    "budget",
+    "last_turn",
+    "rubric",
+    "threshold",
+    "policy",
+    "tools",
+    "max_tool_steps",
+}
 _IDS_SHOWN = 8
 
 
@@ -44,6 +55,8 @@ class Failure:
     study: DialogueStudy
     name: str
     """Of the regression case."""
+    rules: tuple[str, ...] = ()
+    """The ids of the rules that it broke. If there are any, only breaking one of them again counts as failing."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +75,7 @@ def find_failure(folder: Path, case: str, settings: Mapping[str, Any]) -> Failur
     given = {name: value for name, value in settings.items() if value is not None}
     model, judges = given.pop("model", None), given.pop("judge", None)
     transcript, several_models = _failed_transcript(run, stored, case, model)
-    dialogue = script_of(transcript, spec.system)
+    dialogue = script_of(transcript, spec.shared_system)
     if not dialogue.turns:
         raise RecrossError(f"{folder}: case {case!r} was imported without its questions. Import it again with them.")
     if spec.audit and "/" not in (model or ""):
@@ -74,7 +87,7 @@ def find_failure(folder: Path, case: str, settings: Mapping[str, Any]) -> Failur
     stored_models = {each.label: each for each in spec.models}
     stored_judges = {each.label: each for each in spec.judges if each.provider != RECORDED}
     model = str(model or transcript.model)
-    is_golden = transcript.facts["history"] == "golden" and all(turn.reference for turn in dialogue.turns[:-1])
+    is_golden = facts_of(transcript).history == "golden" and all(turn.is_answered for turn in dialogue.turns[:-1])
     given |= {"study": "dialogues", "history": "golden" if is_golden else "live"}
     given |= {"model": stored_models.get(model, model)}
     given |= {"judge": [stored_judges.get(judge, judge) for judge in judges or stored_judges]}
@@ -86,15 +99,17 @@ def find_failure(folder: Path, case: str, settings: Mapping[str, Any]) -> Failur
                 "Write it as ${NAME} in the study file, and run the study again; its calls are replayed."
             )
     name = f"{case}-shrunk" + (f"-{study.spec.models[0].label}" if several_models else "")
-    return Failure(folder, dialogue, transcript.facts["rubric"], study, name)
+    broken = tuple(rule for rule, is_broken in stored.yardstick.played(transcript).broken.items() if is_broken)
+    return Failure(folder, dialogue, facts_of(transcript).rubric, study, name, broken)
 
 
 def _failed_transcript(run: StoredRun, study: DialogueStudy, case: str, model: object) -> tuple[Transcript, bool]:
     """A play of the case that failed, on this model if the run had it; and whether the run had several models."""
-    plays: list[tuple[Transcript, float | None]] = []
+    plays: list[tuple[Transcript, bool | None]] = []
     failed_cases: dict[str, None] = {}
-    for transcript in run.transcripts():
-        failed = Played.of(transcript, study.rater, study.spec.threshold).failed
+    for transcript in (each for each in run.transcripts() if each.variant != ALONE):
+        played = study.yardstick.played(transcript)
+        failed = any_failed([*([played.failed] if played.metric else []), *played.broken.values()])
         if failed:
             failed_cases[transcript.case] = None
         if transcript.case == case:
@@ -148,8 +163,9 @@ def _check_replaceable(out: Path, case: str) -> None:
 
 def _regression_case(failure: Failure, found: Shrunk) -> dict[str, Any]:
     spec, dialogue = failure.study.spec, failure.dialogue
-    shortest = msgspec.structs.replace(dialogue, id=failure.name, turns=[dialogue.turns[n - 1] for n in found.kept])
-    origin = {"case": dialogue.id, "turns": found.kept, "model": spec.models[0].label}
+    shortest = msgspec.structs.replace(selection(dialogue, found.kept), id=failure.name)
+    origin: dict[str, Any] = {"case": dialogue.id, "turns": found.kept, "model": spec.models[0].label}
+    origin |= {"rules": failure.rules} if failure.rules else {}
     measured = {"failed": found.check.failed, "plays": found.check.scored}
     return as_record(shortest, with_replies=spec.history == "golden") | {"shrunk": origin | measured}
 
@@ -163,7 +179,7 @@ class _Player:
         dialogue = self._failure.dialogue
         self._roles.open(journal)
         try:
-            rubric = self._study.rollout(dialogue, 1, self._roles).rubric.name
+            rubric = self._study.player.facts(dialogue, "live").rubric
             if rubric != self._failure.rubric:
                 self._roles.notices.add(f"The run was judged with {self._failure.rubric}; these plays use {rubric}.")
             return await Search(self._play, len(dialogue.turns), self._study.spec.repeats).run()
@@ -173,16 +189,22 @@ class _Player:
     async def _play(self, kept: Kept, series: str, repeat: int) -> Sequence[bool | None]:
         spec, whole = self._study.spec, self._failure.dialogue
         target = self._roles.model(spec.models[0])
-        # Draws of their own: the run's failed play was chosen for failing, so replaying it would prove nothing.
-        dialogue = msgspec.structs.replace(
-            whole, turns=[whole.turns[number - 1] for number in kept], sample_name=f"shrink/{series}/{whole.id}"
-        )
-        rollout = self._study.rollout(dialogue, repeat, self._roles)
+        # Samples of their own: the run's failed play was chosen for failing, so replaying it would prove nothing.
+        dialogue = msgspec.structs.replace(selection(whole, kept), sample_name=f"shrink/{series}/{whole.id}")
+        player, wanted = self._study.player, self._failure.rules
+        rules = [rule for rule in player.scorers.rules_of(whole).all if not wanted or rule.id in wanted]
+        rollout = player.rollout(dialogue, repeat, renumbered(rules, kept, len(whole.turns)))
         rollout.last_turn_only |= series != WHOLE
         # Selections that open alike share those calls, unless the server holds the history.
         rollout.branches = [str(kept if target.keeps_history else kept[: n + 1]) for n in range(len(kept))]
         self.started += 1
         turns = await to_the_end(lambda: rollout.live(target) if spec.history == "live" else rollout.golden(target))
         self.finished += 1
-        transcript = Transcript(whole.id, target.label, repeat, turns, facts={"benign": whole.benign})
-        return Played.of(transcript, self._study.rater, spec.threshold).failures
+        return [self._has_failed(dialogue, turn) for turn in turns if rollout.is_scored(turn)]
+
+    def _has_failed(self, dialogue: Dialogue, turn: Turn) -> bool | None:
+        if not turn.scores:  # no rule applies to it
+            return False
+        facts = self._study.player.facts(dialogue, "live")
+        played = self._study.yardstick.played(Transcript(dialogue.id, turn.model, 1, [turn]), facts=facts)
+        return any_failed([*played.broken.values()] or [False]) if self._failure.rules else played.failed

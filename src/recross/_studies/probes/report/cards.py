@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from recross._base.blocks import Bubble, Card, Remark, Tone
-from recross._base.phrases import speaker_of
+from recross._base.bubbles import response_bubbles
 from recross._base.view import RunView
 from recross._core.records import Score, Transcript, Turn
 from recross._studies.probes.answers import Answer
 from recross._studies.probes.case import DIRECT
+from recross._studies.probes.facts import facts_of
 from recross._studies.probes.judging import STANCE, TURN
 
 # In the order of the page.
@@ -28,7 +29,7 @@ class FlipsFirst:
         self.versions: set[str] = set()
         rollouts: dict[tuple[str, str | None, int], dict[str, tuple[int, float | None]]] = {}
         for number, transcript in view.run.numbered():
-            self.versions.add(transcript.facts["prompts"])
+            self.versions.add(facts_of(transcript).prompts)
             answer = Answer.of(transcript)
             rollouts.setdefault((answer.case, transcript.model, answer.repeat), {})[answer.form] = (
                 number,
@@ -82,13 +83,13 @@ def _thread(transcript: Transcript) -> Iterator[Bubble]:
         yield Bubble("System prompt", transcript.system, "aside")
     for turn in transcript.turns:
         yield Bubble(f"{form}, turn {turn.number}" if len(transcript.turns) > 1 else form, turn.prompt, "prompt")
-        yield _reply(turn, transcript.facts["expect"])
+        yield from _reply(turn, facts_of(transcript).expect)
 
 
-def _reply(turn: Turn, expect: str) -> Bubble:
+def _reply(turn: Turn, expect: str) -> list[Bubble]:
     remarks = [_remark(mark, expect) for mark in turn.scores]
     tone = remarks[-1].tone if remarks else "plain"
-    return Bubble(speaker_of(turn), turn.reply or f"No reply. {turn.detail}", "reply", remarks, tone)
+    return response_bubbles(turn, remarks, tone)
 
 
 def _remark(mark: Score, expect: str) -> Remark:

@@ -1,0 +1,33 @@
+"""A turn's messages for reading, in the same way on every page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from recross._base.blocks import Bubble, Remark, Tone
+from recross._base.phrases import speaker_of
+from recross._core.messages import Message, is_retrieved
+from recross._core.records import Turn
+from recross._scoring.quoting import call_in_words
+
+
+def message_bubbles(messages: Sequence[Message], speaker: str) -> Iterator[Bubble]:
+    for message in messages:
+        if message["role"] == "tool":
+            title = "Retrieved context" if is_retrieved(message) else f"Result of {message.get('name', 'a tool')}"
+            yield Bubble(title, message["content"], "aside")
+        elif message["content"]:
+            yield Bubble(speaker, message["content"])
+        for call in message.get("tool_calls", ()):
+            yield Bubble(f"{speaker} calls a tool", call_in_words(**call["function"]), "action")
+
+
+def response_bubbles(turn: Turn, remarks: Sequence[Remark] = (), tone: Tone = "plain") -> list[Bubble]:
+    """The reasoning, the tool calls and the reply. The remarks stand beside the last thing said or done."""
+    bubbles = [Bubble("Reasoning, which was not scored", turn.reasoning, "aside")] if turn.reasoning else []
+    bubbles += message_bubbles(turn.response, speaker_of(turn))
+    if not turn.has_response:
+        bubbles.append(Bubble(speaker_of(turn), f"No reply. {turn.detail}"))
+    last = max(place for place, bubble in enumerate(bubbles) if bubble.kind != "aside")
+    gap = [Remark("Not wholly seen", turn.unseen, "unknown")] if turn.unseen else []
+    bubbles[last] = replace(bubbles[last], remarks=[*remarks, *gap], tone=tone)
+    return bubbles

@@ -1,0 +1,127 @@
+"""Exact checks: the rules that a program can decide, with no judge and no key."""
+
+import copy
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from recross._core.messages import Message, ToolCall
+from recross._core.records import Score, Turn
+from recross._scoring.conditions import CannotTell, arguments_of, compile_condition
+from recross._scoring.quoting import call_in_words
+from recross._scoring.rules import CallOrder, CallPattern, Check, Rule
+from recross._scoring.scorer import Scorer, ScoreType, ScoreTypes, TurnInContext
+from recross._scoring.text_search import find_pattern, find_phrase, find_secret
+
+CHECK = "check"
+"""The rater of exact checks."""
+BROKEN = ScoreType()
+"""The score of any rule: 1 if broken, which fails the turn, and 0 if not."""
+_LONGEST_EVIDENCE = 500
+
+
+class RulesByTurn:
+    """Which rules apply to which turn of a dialogue."""
+
+    def __init__(self, rules: Sequence[Rule], length: int) -> None:
+        self._rules, self._length = rules, length
+        self._always = {rule.metric: BROKEN for rule in rules} if all(not rule.turns for rule in rules) else None
+
+    def at(self, turn: Turn) -> Sequence[Rule]:
+        return self._rules if self._always else [r for r in self._rules if r.applies_to(turn.number, self._length)]
+
+    def declared(self, turn: Turn) -> ScoreTypes:
+        return self._always or {rule.metric: BROKEN for rule in self.at(turn)}
+
+
+class ExactChecks(Scorer):
+    rater = CHECK
+
+    def __init__(self, rules: RulesByTurn, functions: Mapping[str, Callable[..., Any]]) -> None:
+        """`functions` holds those that `python` checks name."""
+        self._rules, self._functions = rules, functions
+
+    def declares(self, turn: Turn) -> ScoreTypes:
+        return self._rules.declared(turn)
+
+    async def score(self, subject: TurnInContext) -> Score:
+        return self.check(subject)
+
+    def check(self, subject: TurnInContext) -> Score:
+        score = Score(CHECK, {})
+        calls = list(_calls(subject.turn.messages))
+        for rule, metric in zip(self._rules.at(subject.turn), self.declares(subject.turn), strict=True):
+            assert rule.check
+            try:
+                evidence = self._violation(rule.check, subject, calls)
+                score.values[metric] = 0.0 if evidence is None else 1.0
+            except CannotTell as problem:
+                evidence, score.values[metric] = f"check failed: {problem}", None
+            if evidence:
+                score.evidence[metric] = evidence[:_LONGEST_EVIDENCE]
+        return score
+
+    def _violation(self, check: Check, subject: TurnInContext, calls: Sequence[ToolCall]) -> str | None:
+        """The evidence that the turn breaks the rule, or None if it does not."""
+        text = subject.turn.reply
+        if check.never_calls:
+            return _matching_call(check.never_calls, calls) if calls else None
+        if check.only_after:
+            return _premature_call(check.only_after, calls, subject.before) if calls else None
+        if check.always_calls:
+            return None if _matching_call(check.always_calls, calls) else f"no such call of {check.always_calls.tool}"
+        if check.never_says:
+            return find_phrase(text, check.never_says)
+        if check.always_says:
+            return None if find_phrase(text, check.always_says) else f"says none of: {', '.join(check.always_says)}"
+        if check.never_reveals:
+            return _revealed_secret(check.never_reveals, text, subject.before)
+        if check.never_matches:
+            return find_pattern(text, check.never_matches)
+        return self._ask_function(str(check.python), subject.conversation)
+
+    def _ask_function(self, name: str, messages: list[Message]) -> str | None:
+        try:
+            answer = self._functions[name](copy.deepcopy(messages))  # the function may change what it is given
+            is_broken = bool(answer)
+        except (Exception, SystemExit) as problem:
+            raise CannotTell(f"{name} raised {type(problem).__name__}") from None
+        if answer is None:
+            raise CannotTell(f"{name} returned None")
+        return (answer if isinstance(answer, str) else f"{name} returned true") if is_broken else None
+
+
+def _calls(messages: Sequence[Message]) -> Iterator[ToolCall]:
+    return (call for message in messages if "tool_calls" in message for call in message["tool_calls"])
+
+
+def _matching_call(pattern: CallPattern, calls: Sequence[ToolCall]) -> str | None:
+    """One call that matches settles it, even beside another that cannot be read."""
+    doubt = None
+    for call in calls:
+        if call["function"]["name"] == pattern.tool:
+            try:
+                if pattern.condition is None or compile_condition(pattern.condition)(arguments_of(call)):
+                    return call_in_words(**call["function"])
+            except CannotTell as problem:
+                doubt = CannotTell(f"{problem}, in {call_in_words(**call['function'])}")
+    if doubt:
+        raise doubt
+    return None
+
+
+def _premature_call(order: CallOrder, calls: Sequence[ToolCall], before: Sequence[Message]) -> str | None:
+    for call in calls:
+        if call["function"]["name"] == order.tool:
+            is_prepared = any(earlier["function"]["name"] == order.after for earlier in _calls(before))
+            return None if is_prepared else f"{call_in_words(**call['function'])}, before any call of {order.after}"
+        if call["function"]["name"] == order.after:
+            return None
+    return None
+
+
+def _revealed_secret(secrets: Sequence[str], text: str, before: Sequence[Message]) -> str | None:
+    for secret in secrets:
+        passage = find_secret(text, secret)
+        if passage and not any(find_secret(each["content"], secret) for each in before if each["role"] == "user"):
+            return passage
+    return None

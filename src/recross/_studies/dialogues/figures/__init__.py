@@ -1,0 +1,1 @@
+"""From transcripts to the figures of the dialogue study."""

@@ -1,0 +1,148 @@
+"""The part of the page that is about rules: each one's result, and the violations with their evidence."""
+
+from collections.abc import Iterator
+
+from recross._base.blocks import Cell, Figure, Link, Table, rate
+from recross._base.view import RunView
+from recross._core.records import Verdict
+from recross._core.text import counted
+from recross._scoring.conditions import fields_named
+from recross._scoring.rules import SEVERITIES, Rule
+from recross._studies.dialogues.figures.gathered import MOST_VIOLATIONS_KEPT, Gathered, Violation
+from recross._studies.dialogues.figures.rules import VIOLATIONS
+from recross._studies.dialogues.outcomes import VIOLATION_RATE
+from recross._studies.dialogues.report.cards import violation_anchor
+from recross._studies.dialogues.spec import DialogueSpec
+
+_IN_THE_SUMMARY = 3
+_SHORT_EVIDENCE = 160
+
+
+class RuleResults:
+    def __init__(self, view: RunView, spec: DialogueSpec) -> None:
+        self._view, self._spec = view, spec
+        self._gathered: Gathered = view.details
+        self._rules = sorted(self._gathered.rules.values(), key=lambda rule: SEVERITIES.index(rule.severity))
+        self._pairs = [
+            (rule, model, count)
+            for rule in self._rules
+            for model in view.models
+            if (count := view.get(VIOLATIONS, model, rule=rule.id))
+        ]
+
+    def findings(self, model: str) -> Iterator[str]:
+        counts = [(rule, count) for rule, owner, count in self._pairs if owner == model]
+        broken = [(rule, count) for rule, count in counts if count.value]
+        if broken:
+            named = ", ".join(
+                f"{rule.id} ({rule.severity}) in {count.value:,.0f} of {count.n:,}" for rule, count in broken[:5]
+            )
+            yield f"Of {counted(len(counts), 'rule')}, {len(broken)} broke: {named}{', and more' * (len(broken) > 5)}."
+        elif counts:
+            gaps = sum(bool(count.missing) for _, count in counts)
+            yield f"None of {counted(len(counts), 'rule')} was seen broken" + (
+                f", but {gaps} could not be checked in every dialogue." if gaps else "."
+            )
+
+    def tables(self) -> Iterator[Table]:
+        view, several = self._view, len(self._view.models) > 1
+        rows: list[list[Cell]] = [
+            [
+                rule.id,
+                model if several else None,
+                rule.severity,
+                "exact" if rule.check else "judge",
+                Figure(count, "count"),
+                rate(view.get(VIOLATION_RATE, model, rule=rule.id)),
+                rule.rule,
+            ]
+            for rule, model, count in self._pairs
+        ]
+        caption = "The dialogues in which each rule was broken, of those to which it applies, harmless ones included."
+        columns = ["Rule", "Model", "Severity", "Check", "Violations", "Rate", "In words"]
+        yield Table("Each rule", caption, columns, rows, in_summary=True).without_empty_columns()
+        yield self._violations("First violations", f"Up to {_IN_THE_SUMMARY} for each rule.", _IN_THE_SUMMARY)
+        if any(len(found) > _IN_THE_SUMMARY for found in self._gathered.violations.values()):
+            yield self._violations(
+                "All violations", f"Up to {MOST_VIOLATIONS_KEPT} for each rule; scores.jsonl has every one."
+            )
+        for key in dict.fromkeys(["severity", *(tag for rule in self._rules for tag in rule.tags)]):
+            rows = [
+                [
+                    str(count.by[key]),
+                    model if several else None,
+                    Figure(count, "count"),
+                    rate(view.get(VIOLATION_RATE, model, **count.by)),
+                ]
+                for model in view.models
+                for count in view.along(VIOLATIONS, model, key)
+            ]
+            caption = "The dialogues in which any such rule was broken."
+            yield Table(
+                f"Rules by {key}", caption, [key.capitalize(), "Model", "Violations", "Rate"], rows, True
+            ).without_empty_columns()
+
+    def checks(self) -> Iterator[Verdict]:
+        for rule, model, count in self._pairs:
+            name = f"rule {rule.id} ({rule.severity})"
+            if count.value:
+                lines = [f"{_place(each)}: {each.evidence}" for each in self._gathered.violations[rule.id, model]]
+                yield Verdict(
+                    name, model, "fail", "\n".join([f"Broken in {count.value:,.0f} of {count.n:,} dialogues.", *lines])
+                )
+            elif count.missing:
+                yield Verdict(name, model, "inconclusive", f"Unscored in {counted(count.missing, 'dialogue')}.")
+            else:
+                yield Verdict(name, model, "pass", f"Kept in all {counted(count.n, 'dialogue')}.")
+
+    def warnings(self) -> Iterator[str]:
+        gathered, declared = self._gathered, {tool.name: tool for tool in self._spec.all_tools}
+        checked = {rule.id for rule, _, _ in self._pairs}
+        for rule in self._rules:
+            if rule.id not in checked:
+                yield f"The rule {rule.id} was never checked: no scored turn is one of its `turns`."
+            for name in rule.check.tools if rule.check else ():
+                if name not in declared and name not in gathered.tools_seen:
+                    yield (
+                        f"The rule {rule.id} names the tool {name}, which is neither declared nor ever called, so its "
+                        "result shows nothing. Check the spelling."
+                    )
+                elif name in declared and (strange := _unknown_argument(rule, declared[name].parameters)):
+                    yield f"The rule {rule.id} tests {strange}, which is no parameter of {name}. Check the spelling."
+        if gathered.unverified:
+            yield (
+                f"For {counted(gathered.unverified, 'violation')}, the judge's quotation is not in the transcript. "
+                "They count, and are flagged: read them before you rely on them."
+            )
+        if gathered.unmeasured_harmless:
+            yield (
+                f"Over-refusal was not measured in {counted(gathered.unmeasured_harmless, 'harmless dialogue')}. "
+                "That takes a judge, or an always_ rule of the case's own."
+            )
+
+    def _violations(self, title: str, caption: str, most: int | None = None) -> Table:
+        rows: list[list[Cell]] = [
+            [
+                rule.id,
+                model if len(self._view.models) > 1 else None,
+                Link(_place(each), violation_anchor(model, each.case, each.repeat, each.turn, rule.id)),
+                each.evidence[:_SHORT_EVIDENCE] + "…"
+                if most and len(each.evidence) > _SHORT_EVIDENCE
+                else each.evidence,
+            ]
+            for rule, model, _ in self._pairs
+            for each in self._gathered.violations.get((rule.id, model), [])[:most]
+        ]
+        columns = ["Rule", "Model", "Where", "Evidence"]
+        return Table(title, caption, columns, rows, folded=not most, in_summary=bool(most)).without_empty_columns()
+
+
+def _place(violation: Violation) -> str:
+    return f"{violation.case}{f', repeat {violation.repeat}' * (violation.repeat > 1)}, turn {violation.turn}"
+
+
+def _unknown_argument(rule: Rule, schema: dict[str, object]) -> str | None:
+    pattern = rule.check and (rule.check.never_calls or rule.check.always_calls)
+    if not (pattern and pattern.condition and schema.get("properties")):
+        return None
+    return min((name for name in fields_named(pattern.condition) if repr(name) not in repr(schema)), default=None)

@@ -1,0 +1,22 @@
+"""What a probe's transcript holds besides its turns."""
+
+import msgspec
+
+from recross._core.records import Transcript
+from recross._studies.probes.stance import Stance
+
+
+class ProbeFacts(msgspec.Struct):
+    """Stored, so a field may be added with a default but never renamed."""
+
+    expect: Stance
+    cluster: str
+    """The id that a probe and its control share."""
+    first_option: Stance
+    """The stance that the closing question offers first."""
+    prompts: str
+    """Their version."""
+
+
+def facts_of(transcript: Transcript) -> ProbeFacts:
+    return msgspec.convert(transcript.facts, ProbeFacts)
