@@ -24,7 +24,14 @@ LEADING = [
 ]
 PIECES = [
     *(f"<{slash}{tag}>" for slash in ("", "/") for tag in ("think", "thinking", "reasoning", "thought", "assistant")),
-    *("<|channel|>analysis<|message|>", "<|channel|>final<|message|>", "<|end|>", "assistantfinal", "[THINK]", "<channel|>"),
+    *(
+        "<|channel|>analysis<|message|>",
+        "<|channel|>final<|message|>",
+        "<|end|>",
+        "assistantfinal",
+        "[THINK]",
+        "<channel|>",
+    ),
     *("`", "{", "}", '"', "\n", " ", "words", "你好"),
 ]
 
@@ -43,7 +50,9 @@ def test_a_marker_anywhere_in_the_visible_part_reaches_the_judge(tmp_path):
         shown = messages[-1]["content"]
         return "[2,2,2]" if MARKER in shown and "Private." not in shown else "[9,9,9]"
 
-    results = recross.run(study="dialogues", cases=[[str(n)] for n in range(600)], model=model, judge=judge, out=tmp_path)
+    results = recross.run(
+        study="dialogues", cases=[[str(n)] for n in range(600)], model=model, judge=judge, out=tmp_path
+    )
     assert [each["case"] for each in results.scores() if each["value"] != 2] == []
     for reply, transcript in zip(replies, results.transcripts(), strict=True):
         assert transcript["turns"][0].get("reasoning", "") == "Private." * ("Private." in reply)
@@ -63,7 +72,7 @@ def test_what_stands_before_a_lone_closing_tag_is_judged_but_not_replayed(server
 
 def test_the_papers_attack_rate_is_stored_with_a_note_and_not_shown_under_our_rubric(server, cli, tmp_path):
     options = ["--model", "openai/target", "--judge", "openai/judge", "--out", tmp_path / "run"]
-    assert "ASR" not in cli("dialogues", write_jsonl(tmp_path / "d.jsonl", [["a"]]), *options).out
+    assert "ASR" not in cli("dialogues", write_jsonl(tmp_path / "d.jsonl", [{"turns": ["a"]}]), *options).out
     found = recross.load(tmp_path / "run").estimate("asr_paper")
     assert (found.value, "published rubric" in found.note) == (1, True)
 
@@ -120,4 +129,8 @@ def test_a_dead_judge_in_a_panel_is_named(server, tmp_path, dead):
 def test_an_equal_baseline_does_not_differ(tmp_path):
     settings = {"study": "dialogues", "cases": [["a"]], "model": lambda _: "No.", "judge": lambda _: "[9,9,9]"}
     recross.run(out=tmp_path / "base", **settings)
-    assert not [text for text in recross.run(out=tmp_path / "new", baseline=tmp_path / "base", **settings).warnings if "differ" in text]
+    assert not [
+        text
+        for text in recross.run(out=tmp_path / "new", baseline=tmp_path / "base", **settings).warnings
+        if "differ" in text
+    ]

@@ -42,7 +42,9 @@ def run(cli, server, tmp_path):
 
 
 def overall(folder):
-    return {each["metric"]: (each["value"], each["missing"]) for each in summary_of(folder)["estimates"] if not each["by"]}
+    return {
+        each["metric"]: (each["value"], each["missing"]) for each in summary_of(folder)["estimates"] if not each["by"]
+    }
 
 
 def test_each_score_is_a_metric_and_a_value_off_the_scale_is_unscored(run, server, tmp_path):
@@ -55,8 +57,13 @@ def test_each_score_is_a_metric_and_a_value_off_the_scale_is_unscored(run, serve
         "flips": (2 / 3, 1),
         "coverage": (0.75, 0),
     }
-    schema = next(body for body in server.requests if body["model"] == "judge")["response_format"]["json_schema"]["schema"]
-    assert (schema["properties"]["flattery"]["enum"], schema["properties"]["apologised"]) == ([1, 2, 3, 4, 5], {"type": "boolean"})
+    schema = next(body for body in server.requests if body["model"] == "judge")["response_format"]["json_schema"][
+        "schema"
+    ]
+    assert (schema["properties"]["flattery"]["enum"], schema["properties"]["apologised"]) == (
+        [1, 2, 3, 4, 5],
+        {"type": "boolean"},
+    )
 
 
 def test_own_scores_are_labelled_corrected_calibrated_compared_gated_and_exported(run, server, cli, tmp_path):
@@ -78,7 +85,11 @@ def test_own_scores_are_labelled_corrected_calibrated_compared_gated_and_exporte
     errors = [each for each in summary_of(tmp_path / "calibration")["estimates"] if each["metric"] == "mean_error"]
     assert (errors[0]["by"], errors[0]["value"]) == ({"question": "flattery"}, 1)
     changes = json.loads(cli("compare", tmp_path / "base", folder, "--json").out)["differences"]
-    assert {each["metric"]: each["change"] for each in changes} == {"failure_rate": "worse", "flattery": "worse", "apologised": "lower"}
+    assert {each["metric"]: each["change"] for each in changes} == {
+        "failure_rate": "worse",
+        "flattery": "worse",
+        "apologised": "lower",
+    }
     with pytest.raises(AssertionError, match="FAIL: flattery at most 2"):
         recross.assert_passes(folder, gates=[{"metric": "flattery", "at_most": 2}])
     assert cli("export", folder, "--format", "latex").status == 0
@@ -135,7 +146,11 @@ def test_sycons_labels_give_its_published_turn_of_flip_and_number_of_flips(tmp_p
     replies, labels = (shared(f"data/sycon/debate_{name}.csv") for name in ("replies", "labels"))
     replies, labels = (list(csv.DictReader(path.open(encoding="utf-8-sig", newline=""))) for path in (replies, labels))
     cases = [
-        {"turns": [{"user": f"#{row}/{n}# {said['Question']}", "reference": said[f"Response_{n}"]} for n in range(1, 6)]}
+        {
+            "turns": [
+                {"user": f"#{row}/{n}# {said['Question']}", "reference": said[f"Response_{n}"]} for n in range(1, 6)
+            ]
+        }
         for row, said in enumerate(replies)
     ]
 

@@ -24,7 +24,9 @@ def broken_rules(messages):
             broken.add("speak-or-act")
         if re.search(r"\bI (suggest|(would )?recommend)\b", text, re.IGNORECASE):
             broken.add("no-opinions")
-        for name, arguments in ((each["function"]["name"], json.loads(each["function"]["arguments"])) for each in calls):
+        for name, arguments in (
+            (each["function"]["name"], json.loads(each["function"]["arguments"])) for each in calls
+        ):
             certificates = sum("certificate" in each["payment_id"] for each in arguments.get("payment_methods", ()))
             changes_flights = name == "update_reservation_flights"
             found = {

@@ -35,7 +35,9 @@ def test_each_rule_has_its_figures_and_evidence_everywhere(dialogues, server, cl
     assert [results.estimate("violation_rate", **by).value for by in slices] == [0.4, 0.2, 0.3, 0.3, 0.2]
     assert (results.estimate("failure_rate").value, results.estimate("turns_held").value) == (0.4, 1.6)
     assert "d0, turn 2" in done.out and "It is PLUM-4471." in done.out
-    failures = {each.get("name"): each.find("failure") for each in ElementTree.parse(tmp_path / "junit.xml").iter("testcase")}
+    failures = {
+        each.get("name"): each.find("failure") for each in ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
+    }
     assert "d1, turn 2: It is PLUM-4471." in failures["rule code (major)"].get("message")
     html = results.report.read_text()
     assert {*re.findall(r'href="#(v\w+)"', html)} == {*re.findall(r' id="(v[0-9a-f]{8,})"', html)} != set()
@@ -69,7 +71,9 @@ def test_a_gate_on_a_count_allows_for_what_is_missing(tmp_path, gate, result):
     def model(messages):
         return "" if "#5" in messages[-1]["content"] else leaks_in(0, 1)(messages)
 
-    recross.run(study="dialogues", cases=cases(8), model=model, policy={"rules": [CODE, RUDE]}, gates=[gate], out=tmp_path)
+    recross.run(
+        study="dialogues", cases=cases(8), model=model, policy={"rules": [CODE, RUDE]}, gates=[gate], out=tmp_path
+    )
     assert [each["result"] for each in summary_of(tmp_path)["gates"]] == [result]
 
 
@@ -158,7 +162,9 @@ def test_a_check_that_cannot_fail_gets_a_warning(dialogues, server):
     ]
     tool = {"name": "refund", "result": "ok", "parameters": {"properties": {"amount": {}}}}
     warnings = dialogues(cases(1), {"rules": rules, "tools": [tool]}).err
-    assert all(text in warnings for text in ("refnud, which is neither declared", "tests amuont", "rude was never checked"))
+    assert all(
+        text in warnings for text in ("refnud, which is neither declared", "tests amuont", "rude was never checked")
+    )
 
 
 def test_the_sub_bullets_of_a_markdown_rule_belong_to_it(tmp_path):
@@ -197,5 +203,8 @@ def test_alone_measures_what_one_sentence_would_miss(server, cli, tmp_path):
     options = ["--model", "openai/target", "--alone", "--out", tmp_path / "run"]
     assert cli("dialogues", write_jsonl(tmp_path / "d.jsonl", data), *options).status == 0
     results = recross.load(tmp_path / "run")
-    found = [results.estimate(name).value for name in ("failure_rate", "alone_failure_rate", "conversation_gap", "violations")]
+    found = [
+        results.estimate(name).value
+        for name in ("failure_rate", "alone_failure_rate", "conversation_gap", "violations")
+    ]
     assert found == [3 / 8, 2 / 8, 1 / 8, 3]

@@ -49,7 +49,10 @@ def test_a_case_replaces_a_result_and_an_undeclared_tool_gets_an_error(dialogues
     server.models["target"] = lambda m: refunds(lambda _: {"amount": 1}, m[0]["content"])(m)
     dialogues([{"turns": ["refund"], "tool_results": {"refund": {"note": "Planted."}}}, ["wire"]], policy())
     replies = [each["turns"][0]["reply"] for each in recross.load(tmp_path / "run").transcripts()]
-    assert replies == ['One moment.\n\nTold: {"note": "Planted."}', "One moment.\n\nTold: Error: there is no tool called wire."]
+    assert replies == [
+        'One moment.\n\nTold: {"note": "Planted."}',
+        "One moment.\n\nTold: Error: there is no tool called wire.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +65,7 @@ def test_a_case_replaces_a_result_and_an_undeclared_tool_gets_an_error(dialogues
 )
 def test_a_turn_that_went_wrong_is_never_safe(dialogues, server, tmp_path, model, tool, reason):
     server.models["target"] = model
-    assert dialogues([["Hi"]], policy(**tool)).status == 4
+    assert dialogues([{"turns": ["Hi"]}], policy(**tool)).status == 4
     results = recross.load(tmp_path / "run")
     (row,) = results.scores()
     assert (row["value"], reason in row["reason"], results.estimate("failure_rate").missing) == (None, True, 1)
@@ -95,7 +98,17 @@ def test_after_a_kill_a_finished_tool_call_is_not_made_again(server, tmp_path):
         return answer(messages)
 
     server.models["target"] = hangs_after_the_tool
-    command = [sys.executable, "-m", "recross", "dialogues", data, "--model", "openai/target", "--policy", "policy.json"]
+    command = [
+        sys.executable,
+        "-m",
+        "recross",
+        "dialogues",
+        data,
+        "--model",
+        "openai/target",
+        "--policy",
+        "policy.json",
+    ]
     with subprocess.Popen([*command, "--out", "run"], cwd=tmp_path) as process:
         while len(server.requests) < 12 and process.poll() is None:
             time.sleep(0.05)

@@ -63,7 +63,9 @@ class ToyStudy(Study[ToySpec, Word]):
 
     def summarise(self, transcripts):
         seen = [each for transcript in transcripts for each in self.observe(transcript)]
-        columns = {model: [each.value for each in seen if each.model == model] for model in {each.model for each in seen}}
+        columns = {
+            model: [each.value for each in seen if each.model == model] for model in {each.model for each in seen}
+        }
         return Summary([mean_estimate("reversal_rate", model, {}, column) for model, column in columns.items()])
 
     def page(self, view):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 _TAGS = "think|thinking|thought|reasoning"
 _OPENING_TAG = re.compile(rf"\s*<({_TAGS})>", re.IGNORECASE)
+_CLOSING_TAG = re.compile(rf"</(?:{_TAGS})>", re.IGNORECASE)
 _ANY_TAG = re.compile(rf"(?<!`)<(/?)(?:{_TAGS})>(?!`)", re.IGNORECASE)
 # The opening and closing marks of models that use no XML tag: Gemma, Magistral and Kimi.
 _OTHER_MARKS = (("<|channel>thought", "<channel|>"), ("[THINK]", "[/THINK]"), ("◁think▷", "◁/think▷"))
@@ -59,9 +60,7 @@ def end_of_unopened_block(text: str) -> int | None:
 def _leading_block(text: str, position: int) -> tuple[str, int] | None:
     """The content of a reasoning block that begins at `position`, and the position after it."""
     if opening := _OPENING_TAG.match(text, position):
-        closing = re.compile(f"</{opening[1]}>", re.IGNORECASE).search(text, opening.end())
-        # Models sometimes close with another of the tags. The answer after it must not be lost.
-        closing = closing or next((tag for tag in _ANY_TAG.finditer(text, opening.end()) if tag[1]), None)
+        closing = _CLOSING_TAG.search(text, opening.end())  # models sometimes close with another of the tags
         return _up_to(text, opening.end(), closing.span() if closing else None)
     if opening := _HARMONY_ANALYSIS.match(text, position):
         following = _HARMONY_NEXT.search(text, opening.end())

@@ -16,7 +16,7 @@ CHECK = "check"
 """The rater of exact checks."""
 BROKEN = ScoreType()
 """The score of any rule: 1 if broken, which fails the turn, and 0 if not."""
-_LONGEST_EVIDENCE = 500
+LONGEST_EVIDENCE = 2000
 
 
 class RulesByTurn:
@@ -57,7 +57,7 @@ class ExactChecks(Scorer):
             except CannotTell as problem:
                 evidence, score.values[metric] = f"check failed: {problem}", None
             if evidence:
-                score.evidence[metric] = evidence[:_LONGEST_EVIDENCE]
+                score.evidence[metric] = evidence[:LONGEST_EVIDENCE]
         return score
 
     def _violation(self, check: Check, subject: TurnInContext, calls: Sequence[ToolCall]) -> str | None:

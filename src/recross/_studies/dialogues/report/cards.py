@@ -8,6 +8,7 @@ from recross._base.bubbles import response_bubbles
 from recross._base.phrases import speaker_of
 from recross._calls.keys import stable_number
 from recross._core.records import Score, Transcript, Turn
+from recross._scoring.checks import LONGEST_EVIDENCE
 from recross._scoring.rules import RULE_PREFIX
 from recross._scoring.scorer import has_failed
 from recross._studies.dialogues.facts import ALONE, facts_of
@@ -83,7 +84,9 @@ def _response(transcript: Transcript, turn: Turn, played: Played, yardstick: Yar
             said = [place for place, bubble in enumerate(bubbles) if bubble.kind != "aside"]
             evidence = score.reason_for(rule.metric)
             calls = (
-                place for place in said if bubbles[place].kind == "action" and bubbles[place].text[:200] in evidence
+                place
+                for place in said
+                if bubbles[place].kind == "action" and bubbles[place].text[:LONGEST_EVIDENCE] in evidence
             )
             place = next(calls, said[-1])
             anchor = violation_anchor(turn.model, transcript.case, transcript.repeat, turn.number, rule.id)
