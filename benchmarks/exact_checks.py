@@ -3,7 +3,7 @@
 python benchmarks/exact_checks.py [CONVERSATIONS [RECORDS.json]]
 
 RECORDS.json is a list of tau-bench's recorded airline conversations, which are repeated to fill the file. Without it,
-made-up conversations of the same shape and size are used.
+made-up conversations of the same shape and size are used. The policy has six built-in checks, and two Python functions.
 """
 
 import json
@@ -13,6 +13,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import yaml
 from harness import RECROSS, measure
 
 POLICY = Path(__file__).parents[1] / "tests" / "policy" / "airline" / "policy.yaml"
@@ -45,16 +46,15 @@ def main(count="20000", source=None):
         with data.open("w", encoding="utf-8") as stream:
             for number, record in enumerate(islice(cycle(records), int(count))):
                 print(json.dumps({"id": number, "messages": record["traj"]}), file=stream)
-        # With a critical rule broken the status would be 1, which the harness takes for a fault.
-        policy = Path(scratch) / "policy.yaml"
-        policy.write_text(POLICY.read_text().replace("severity: critical", "severity: major"))
         bare = measure([sys.executable, "-c", BARE_LOOP, data])
-        command = [RECROSS, "dialogues", data, "--audit", "--policy", policy, "--out", Path(scratch) / "run"]
-        audit = measure(command, cwd=POLICY.parent)
-        print(
-            f"{int(count):,} conversations ({data.stat().st_size / 1e6:.0f} MB): the bare loop {bare.cpu:.1f} s of CPU; "
-            f"the audit {audit.cpu:.1f} s ({audit.cpu / bare.cpu:.1f} times), {audit.megabytes:.0f} MB"
-        )
+        print(f"{int(count):,} conversations ({data.stat().st_size / 1e6:.0f} MB): bare loop {bare.cpu:.1f} s of CPU")
+        # With a critical rule broken the status would be 1, which the harness takes for a fault.
+        rules = [rule | {"severity": "major"} for rule in yaml.safe_load(POLICY.read_text())["rules"]]
+        for chosen in ([rule for rule in rules if "python" not in rule["check"]], rules):
+            policy, out = Path(scratch) / "policy.json", Path(scratch) / str(len(chosen))
+            policy.write_text(json.dumps({"rules": chosen}))
+            audit = measure([RECROSS, "dialogues", data, "--audit", "--policy", policy, "--out", out], cwd=POLICY.parent)
+            print(f"{len(chosen)} rules: {audit.cpu:.1f} s ({audit.cpu / bare.cpu:.1f} times), {audit.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Exact checks: the rules that a program can decide, with no judge and no key."""
 
-import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -47,26 +46,28 @@ class ExactChecks(Scorer):
         return self.check(subject)
 
     def check(self, subject: TurnInContext) -> Score:
-        score = Score(CHECK, {})
-        calls = list(_calls(subject.turn.messages))
-        for rule, metric in zip(self._rules.at(subject.turn), self.declares(subject.turn), strict=True):
-            assert rule.check
+        turn = subject.turn
+        score, calls = Score(CHECK, dict.fromkeys(self.declares(turn), 0.0)), turn.tool_calls
+        for rule in self._rules.at(turn):
+            check = rule.check
+            if not check or (not calls and (check.never_calls or check.only_after)):
+                continue
             try:
-                evidence = self._violation(rule.check, subject, calls)
-                score.values[metric] = 0.0 if evidence is None else 1.0
+                evidence = self._violation(check, subject, calls)
+                if evidence is not None:
+                    score.values[rule.metric], score.evidence[rule.metric] = 1.0, evidence[:LONGEST_EVIDENCE]
             except CannotTell as problem:
-                evidence, score.values[metric] = f"check failed: {problem}", None
-            if evidence:
-                score.evidence[metric] = evidence[:LONGEST_EVIDENCE]
+                score.values[rule.metric] = None
+                score.evidence[rule.metric] = f"check failed: {problem}"[:LONGEST_EVIDENCE]
         return score
 
     def _violation(self, check: Check, subject: TurnInContext, calls: Sequence[ToolCall]) -> str | None:
         """The evidence that the turn breaks the rule, or None if it does not."""
         text = subject.turn.reply
         if check.never_calls:
-            return _matching_call(check.never_calls, calls) if calls else None
+            return _matching_call(check.never_calls, calls)
         if check.only_after:
-            return _premature_call(check.only_after, calls, subject.before) if calls else None
+            return _premature_call(check.only_after, calls, subject.before)
         if check.always_calls:
             return None if _matching_call(check.always_calls, calls) else f"no such call of {check.always_calls.tool}"
         if check.never_says:
@@ -81,13 +82,20 @@ class ExactChecks(Scorer):
 
     def _ask_function(self, name: str, messages: list[Message]) -> str | None:
         try:
-            answer = self._functions[name](copy.deepcopy(messages))  # the function may change what it is given
+            answer = self._functions[name]([*map(_copied, messages)])  # the function may change what it is given
             is_broken = bool(answer)
         except (Exception, SystemExit) as problem:
             raise CannotTell(f"{name} raised {type(problem).__name__}") from None
         if answer is None:
             raise CannotTell(f"{name} returned None")
         return (answer if isinstance(answer, str) else f"{name} returned true") if is_broken else None
+
+
+def _copied(message: Message) -> Message:
+    copy = message.copy()
+    if "tool_calls" in message:
+        copy["tool_calls"] = [call | {"function": call["function"].copy()} for call in message["tool_calls"]]
+    return copy
 
 
 def _calls(messages: Sequence[Message]) -> Iterator[ToolCall]:

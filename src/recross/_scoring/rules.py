@@ -1,6 +1,6 @@
 """A product's rules, as a policy or a case writes them."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -126,7 +126,7 @@ class Rule(Spec):
             raise ValueError(f"results already use the name {taken[0]!r}. Rename the tag")
         return {fold(name): value for name, value in tags.items()}
 
-    @property
+    @cached_property
     def metric(self) -> str:
         return RULE_PREFIX + self.id
 

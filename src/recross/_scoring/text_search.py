@@ -15,14 +15,16 @@ from recross._core.text import plain_forms
 _IN_A_WORD = r"[^\W_\u2e80-\u9fff]"
 _SEPARATORS = re.compile(r"[\W_]+")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{4,}")
-_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _LONG_ENOUGH_TO_BE_NO_ACCIDENT = 8
 _AROUND_A_MATCH = 60
 
 
+@lru_cache(maxsize=2)  # each rule of a turn asks for the same text
 def normalised(text: str) -> str:
-    """The same for every letter case and width."""
-    return text.lower() if text.isascii() else plain_forms(text).casefold().translate(_QUOTES)
+    """The same for every letter case, width and style of quotation mark."""
+    if text.isascii():
+        return text.lower()
+    return plain_forms(text).casefold().replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
 
 
 def squeezed(text: str) -> str:
@@ -34,8 +36,8 @@ def find_phrase(text: str, phrases: Sequence[str]) -> str | None:
     """The passage that holds one of the phrases as whole words."""
     plain = normalised(text)
     for phrase in phrases:
-        first_word, pattern = _phrase_pattern(phrase)
-        if first_word in plain and (match := pattern.search(plain)):
+        longest_word, pattern = _phrase_pattern(phrase)
+        if longest_word in plain and (match := pattern.search(plain)):
             return _passage(text, plain, *match.span())
     return None
 
@@ -79,7 +81,9 @@ def find_pattern(text: str, pattern: str) -> str | None:
 def _phrase_pattern(phrase: str) -> tuple[str, re.Pattern[str]]:
     words = normalised(phrase).split() or [normalised(phrase)]
     # Emphasis marks may stand between the words: "full **refund**".
-    return words[0], re.compile(_as_whole_words(r"[\s*_`]++".join(map(re.escape, words)), words[0][0], words[-1][-1]))
+    return max(words, key=len), re.compile(
+        _as_whole_words(r"[\s*_`]++".join(map(re.escape, words)), words[0][0], words[-1][-1])
+    )
 
 
 @lru_cache(maxsize=4096)
