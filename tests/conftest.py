@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import sys
+import threading
 from dataclasses import dataclass
 
 import pytest
@@ -14,6 +15,29 @@ from recross._cli.main import main
 if "PYTEST_XDIST_WORKER" in os.environ:
     # The workers already fill the cores, and torch's threads nearly stall when they must share one.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# All that CI may leave out. Any other skip there means that a tool is missing, and that something went untested.
+ALLOWED_SKIPS = ("needs ../shared/", "needs XeLaTeX")
+
+
+def fail_if_skipped_in_ci(report):
+    if report.skipped and os.environ.get("CI", "").lower() in ("true", "1") and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        if not reason.startswith(ALLOWED_SKIPS):
+            report.outcome = "failed"
+            report.longrepr = f"Skipped in CI for a reason that is not in ALLOWED_SKIPS of conftest.py: {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
 
 
 @pytest.fixture(autouse=True)
@@ -46,17 +70,23 @@ class Finished:
 def cli(monkeypatch, capsys):
     """Runs the command in this process, which spares each test the second that imports take."""
 
-    def run(*arguments):
+    def run(*arguments, may_crash=False):
+        monkeypatch.setenv("RECROSS_TRACEBACK", "" if may_crash else "1")
         monkeypatch.setattr(sys, "argv", ["recross", *map(str, arguments)])
-        logger, on_terminate = logging.getLogger("recross"), signal.getsignal(signal.SIGTERM)
+        for owner, hook in ((sys, "excepthook"), (sys, "unraisablehook"), (threading, "excepthook")):
+            monkeypatch.setattr(owner, hook, getattr(owner, hook))
+        logger, handlers = logging.getLogger("recross"), {each: signal.getsignal(each) for each in STOP_SIGNALS}
         capsys.readouterr()
         try:
             with pytest.raises(SystemExit) as leaving:
                 main()
         finally:
             logger.handlers, logger.propagate = [], True
-            signal.signal(signal.SIGTERM, on_terminate)
-        return Finished(int(leaving.value.code or 0), *capsys.readouterr())
+            for each, handler in handlers.items():
+                signal.signal(each, handler)
+        finished = Finished(int(leaving.value.code or 0), *capsys.readouterr())
+        assert may_crash or "error: unexpected" not in finished.err, finished.err
+        return finished
 
     return run
 

@@ -52,7 +52,7 @@ def test_the_same_command_again_pays_nothing_and_gives_the_same(run, server):
     assert (len(server.requests), second.estimates) == (40, estimates)
 
 
-def test_a_replay_stores_no_text_again_and_a_changed_run_leaves_none_behind(run, server):
+def test_a_replay_stores_no_text_again_and_a_changed_run_keeps_the_earlier_text(run, server):
     def bodies():
         with closing(sqlite3.connect(folder / "journal.sqlite")) as connection:
             return {number for (number,) in connection.execute("SELECT id FROM bodies")}
@@ -62,7 +62,7 @@ def test_a_replay_stores_no_text_again_and_a_changed_run_leaves_none_behind(run,
     run()
     assert bodies() == first and len(first) == 10
     run(system="Be brief.")
-    assert len(bodies()) == 10 and not bodies() & first
+    assert len(bodies()) == 20 and first < bodies()
 
 
 def test_a_new_judge_costs_only_judge_calls_and_replaces_the_old_scores(run, server):
@@ -148,16 +148,24 @@ def test_report_needs_no_data_model_or_key(cli, command, server, tmp_path, monke
     assert {name: (tmp_path / "run" / name).read_bytes() for name in files} == files
 
 
+def hear_hangups():
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests themselves may run under nohup
+
+
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
-@pytest.mark.parametrize(("stop", "repeated"), [(signal.SIGINT, 0), (signal.SIGTERM, 0), (signal.SIGKILL, 4)])
-def test_a_stopped_process_loses_at_most_its_calls_in_flight(cli, command, server, tmp_path, stop, repeated):
+@pytest.mark.parametrize(("name", "repeated"), [("SIGINT", 0), ("SIGTERM", 0), ("SIGHUP", 0), ("SIGKILL", 4)])
+def test_a_stopped_process_loses_at_most_its_calls_in_flight(cli, command, server, tmp_path, name, repeated):
+    stop = getattr(signal, name)
+
     async def slow(messages):
         await asyncio.sleep(0.1)
         return f"About: {messages[-1]['content']}"
 
     server.models["target"] = slow
     arguments = [sys.executable, "-m", "recross", *command, "--concurrency", "2"]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
+    with subprocess.Popen(
+        arguments, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, preexec_fn=hear_hangups
+    ) as process:
         while len(server.requests) < 9 and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(stop)

@@ -17,7 +17,7 @@ SUMMARY_FORMAT = 1
 def publish(folder: Path) -> Results:
     results = Results(folder)
     encoder = msgspec.json.Encoder()
-    with replacing(folder / "scores.jsonl") as stream:
+    with replacing(results.folder / "scores.jsonl") as stream:
         stream.writelines(encoder.encode(row) + b"\n" for row in results.scores())
     findings = {
         "gates": results._verdicts,
@@ -31,15 +31,15 @@ def publish(folder: Path) -> Results:
 
 
 def write_summary(run: StoredRun, warnings: list[str], findings: dict[str, Any]) -> None:
-    ending = run.status
+    status = run.status
     summary = {
         "format": SUMMARY_FORMAT,
         "study": run.study,
-        "calls": ending.calls,
-        "complete": ending.complete,
-        "cost": total_cost(ending.usages),
-        "usage": ending.usages,
-        "warnings": [*warnings, *ending.notices],
+        "calls": status.calls,
+        "complete": status.complete,
+        "cost": total_cost(status.usages),
+        "usage": status.usages,
+        "warnings": [*warnings, *status.notices],
         **findings,
     }
     with replacing(run.folder / "summary.json") as stream:

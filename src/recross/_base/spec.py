@@ -93,6 +93,8 @@ class StudySpec(Spec):
     """The most that the run folder may spend, in US dollars."""
     batch: bool = False
     """Send independent calls through the provider's batch API."""
+    fresh: bool = False
+    """Make every call again, in place of replaying it. If that is cut short, the same command resumes it."""
     executor: Literal["local", "ray"] = "local"
     workers: int | None = Field(default=None, ge=1, le=1000)
     """With Ray. Default: for in-process models one per GPU, or else per machine; for others one per core, up to 8."""

@@ -7,10 +7,12 @@ from typing import Any
 import typer
 
 from recross._api.execute import dry_run_study, run_study
+from recross._api.inputs import input_files
 from recross._api.results import Results
 from recross._api.specs import make_study
 from recross._base.study import AnyStudy
 from recross._calls.roles import PLANNED_REPLY_TOKENS
+from recross._cli.model_options import with_model_options
 from recross._cli.options import StudyOptions, pairs
 from recross._core.errors import RecrossError, unknown
 from recross._core.models import ModelSpec
@@ -21,6 +23,7 @@ from recross._reading.files import open_text
 from recross._reading.limits import RECORD_CHARACTERS
 from recross._report.calls import calls_in_words, dollars, plan_table, total_cost
 from recross._report.terminal import print_page, print_table, say
+from recross._store.files import refuse_to_overwrite
 from recross._store.stored_run import RunStatus
 
 _PASSED_ON = ("model", "judge", "repeats", "limit", "seed", "concurrency", "budget", "executor", "baseline")
@@ -34,7 +37,7 @@ def launch(own: dict[str, Any], options: StudyOptions) -> None:
     settings = {name: getattr(options, name) for name in _PASSED_ON} | own
     settings |= {"system": _system_prompt(options), "batch": options.batch or None, "where": where or None}
     settings |= {"columns": dict(pairs("--column", options.column)) or None}
-    settings |= {"skip_bad_records": options.skip_bad_records or None}
+    settings |= {"skip_bad_records": options.skip_bad_records or None, "fresh": options.fresh or None}
     study = make_study(file, settings)
     if options.width is not None or (options.early_stop and not study.spec.early_stop):
         settings["early_stop"] = {
@@ -42,8 +45,14 @@ def launch(own: dict[str, Any], options: StudyOptions) -> None:
             "metric": study.spec.early_stop and study.spec.early_stop.metric,
         }
         study = make_study(file, settings)
-    if tuned := tuned_models(study, options):
-        study = make_study(file, {key: value for key, value in settings.items() if f"{key}s" not in tuned} | tuned)
+    study.spec = with_model_options(
+        study.spec,
+        prices=options.price,
+        timeout=options.timeout,
+        temperature=options.temperature,
+        max_tokens=options.max_tokens,
+    )
+    refuse_to_overwrite(input_files(study.spec.model_dump()), filter(None, (options.junit, options.markdown)))
     if options.dry_run:
         print_plan(dry_run_study(study, options.out))
     elif options.out is None:

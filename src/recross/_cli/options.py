@@ -9,9 +9,12 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from recross._core.errors import RecrossError
+from recross._store.addresses import result_folder
 
 Data = Annotated[list[str], Argument(metavar="DATA...", help="Files, folders or builtin:NAME.")]
-RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
+RunFolder = Annotated[
+    Path, Argument(metavar="DIR", parser=result_folder, help="A run folder, or DIR@N for one of its earlier results.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Columns = Annotated[
     list[str] | None,
@@ -21,6 +24,9 @@ Columns = Annotated[
 ]
 SkipBadRecords = Annotated[
     bool, Option("--skip-bad-records", help="Leave out and name the records that cannot be read.")
+]
+Prices = Annotated[
+    list[str] | None, Option("--price", metavar="M=IN,OUT", help="A model's dollars per million tokens.")
 ]
 Junit = Annotated[Path | None, Option(metavar="FILE", help="Write the gates as JUnit XML.")]
 Markdown = Annotated[Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")]
@@ -37,7 +43,7 @@ class StudyOptions:
     system_file: Annotated[Path | None, Option(metavar="FILE", help="The system prompt, from a text file.")] = None
     repeats: Annotated[int | None, Option(help="Times to play each case.  [default: 1]")] = None
     limit: Annotated[int | None, Option(help="Use a seeded random sample of this many cases.")] = None
-    seed: Annotated[int | None, Option(help="For samples, orders and draws.  [default: 0]")] = None
+    seed: Annotated[int | None, Option(help="For samples, orders and replies.  [default: 0]")] = None
     where: Annotated[list[str] | None, Option(metavar="TAG=VALUE", help="Keep only such cases. Repeats.")] = None
     column: Columns = None
     skip_bad_records: SkipBadRecords = False
@@ -46,8 +52,9 @@ class StudyOptions:
     concurrency: Annotated[int | None, Option(help="Calls in flight per model.  [default: 16]")] = None
     timeout: Annotated[float | None, Option(help="Seconds to wait for one reply.  [default: 300]")] = None
     budget: Annotated[float | None, Option(metavar="USD", help="The most that the run folder may spend.")] = None
-    price: Annotated[list[str] | None, Option(metavar="M=IN,OUT", help="A model's dollars per million tokens.")] = None
+    price: Prices = None
     batch: Annotated[bool, Option("--batch", help="Use the provider's batch API where calls are independent.")] = False
+    fresh: Annotated[bool, Option("--fresh", help="Make every call again, in place of replaying it.")] = False
     dry_run: Annotated[bool, Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")] = False
     executor: Annotated[Literal["local", "ray"] | None, Option(help="Where calls run.  [default: local]")] = None
     baseline: Annotated[Path | None, Option(metavar="DIR", help="Fail on a regression against this run.")] = None

@@ -9,7 +9,7 @@ from typing import TypeVar
 from recross._base.study import AnyStudy, Play
 from recross._calls.model import ConversationLost
 from recross._calls.roles import CallOptions, ModelRoles
-from recross._core.errors import require_extra
+from recross._core.errors import RecrossError, require_extra
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._running.cases import CaseSet
@@ -54,6 +54,18 @@ class Run:
         self.storage_fault: StorageError | None = None
 
     async def play(self, journal: Journal) -> RunStatus:
+        try:
+            await self._play_waves(journal)
+        except* RecrossError as problems:
+            problem: BaseException = problems
+            while isinstance(problem, BaseExceptionGroup):
+                problem = problem.exceptions[0]
+            raise problem from None
+        if self.storage_fault:
+            raise self.storage_fault
+        return RunStatus(self.roles.usages(), self.notices.all(), self.roles.control.stopped)
+
+    async def _play_waves(self, journal: Journal) -> None:
         async with AsyncExitStack() as cleanup:
             if self.study.spec.executor == "ray" and not self.roles.options.dry_run:
                 from recross._running.ray_executor import RayCluster
@@ -69,9 +81,6 @@ class Run:
                 self.cases_played = wave.stop
                 if self.roles.control.stopped or (self.has_enough and self.has_enough()):
                     break
-        if self.storage_fault:
-            raise self.storage_fault
-        return RunStatus(self.roles.usages(), self.notices.all(), self.roles.control.stopped)
 
     def _plays_at_once(self) -> int:
         spec = self.study.spec
@@ -118,4 +127,4 @@ async def to_the_end(play: Callable[[], Awaitable[_Played]]) -> _Played:
         try:
             return await play()
         except* ConversationLost:
-            pass  # the speaker has opened a new conversation for the next try
+            pass  # the model has opened a new conversation for the next try

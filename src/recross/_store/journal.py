@@ -1,4 +1,4 @@
-"""The writing side of a run folder. Calls are only ever added; the transcripts are those of the latest run."""
+"""The writing side of a run folder. Calls are only ever added, and finished results are kept."""
 
 import hashlib
 import json
@@ -14,9 +14,12 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from recross._core.errors import RecrossError
+from recross._core.exit_status import ExitStatus
 from recross._core.messages import Reply
 from recross._core.records import Transcript
-from recross._store.database import JOURNAL_FILE, WITH_BODIES, connect, writing
+from recross._store.addresses import has_journal, locate
+from recross._store.database import body_digest, connect, reading, writing
+from recross._store.history import forget_runs, keep_as_latest
 from recross._store.stored_run import RunStatus
 
 _encode = msgspec.json.Encoder().encode
@@ -24,21 +27,49 @@ _decode_reply = msgspec.json.Decoder(Reply).decode
 _TRANSCRIPTS_IN_A_COMMIT = 32  # unlike calls, they can be made again for nothing
 
 
+class NothingSucceeded(RecrossError):
+    """The run has ended, and the folder's latest result stays what it was."""
+
+    exit_status = ExitStatus.RESUMABLE
+
+
 class Journal:
     def __init__(self, folder: Path, connection: Connection) -> None:
         self.folder = folder
         self._connection = connection
-        self._run: int | None = None
-        self._run_before: int | None = None
+        self._run = 0
+        self._last_old_call = 0
+        """With --fresh: calls up to this row are not replayed."""
         self._unwritten: list[tuple[int, int, bytes]] = []
 
     def reply(self, key: bytes) -> Reply | None:
-        row = self._connection.execute("SELECT reply FROM calls WHERE key = ?", (key,)).fetchone()
-        return _decode_reply(row[0]) if row else None
+        query = "SELECT reply FROM calls WHERE key = ? AND +rowid > ?"
+        with reading(self.folder):
+            row = self._connection.execute(query, (key, self._last_old_call)).fetchone()
+            return _decode_reply(row[0]) if row else None
 
     def add_reply(self, key: bytes, model: str, reply: Reply, charge: float) -> None:
         """Commit a finished call, with what it counts for against a budget. Nothing may use the reply before."""
-        self._write("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?)", key, model, charge, _encode(reply))
+        values = (key, model, charge, _encode(reply))
+        if not self._last_old_call:
+            self._write("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?)", *values)
+            return
+        with self._transaction() as execute:
+            set_aside = "INSERT INTO replaced_calls SELECT * FROM calls WHERE key = ? AND +rowid <= ?"
+            replaces = execute(set_aside, (key, self._last_old_call)).rowcount
+            execute(f"INSERT OR {'REPLACE' if replaces else 'IGNORE'} INTO calls VALUES (?, ?, ?, ?)", values)
+
+    def unfinished_fresh_start(self) -> str | None:
+        """When a run with --fresh began, if no run has been complete since."""
+        row = self._read("SELECT started FROM fresh_start")
+        return row[0][0] if row else None
+
+    def start_afresh(self, *, remember: bool = True) -> None:
+        """Replay no call from before now, or from before an unfinished fresh start, which this one resumes."""
+        begun = self._read("SELECT last_old_call FROM fresh_start")
+        [(self._last_old_call,)] = begun or self._read("SELECT coalesce(max(rowid), 0) FROM calls")
+        if remember and not begun:
+            self._write("INSERT INTO fresh_start VALUES (?, ?)", self._last_old_call, _now())
 
     def add_charge(self, model: str, amount: float) -> None:
         """Count against the budget a call that may have been billed, but gave no reply to store."""
@@ -46,12 +77,12 @@ class Journal:
 
     def spent(self) -> float:
         """US dollars charged to this folder by all its runs."""
-        query = "SELECT (SELECT total(charge) FROM calls) + (SELECT total(amount) FROM charges)"
-        return float(self._connection.execute(query).fetchone()[0])
+        amounts = {"calls": "charge", "replaced_calls": "charge", "charges": "amount"}
+        return sum(float(self._read(f"SELECT total({column}) FROM {table}")[0][0]) for table, column in amounts.items())
 
     def batches(self, model: str) -> list[tuple[str, dict[bytes, float]]]:
         """Batches submitted and not yet collected: their calls' keys, each with the most that it can cost."""
-        rows = self._connection.execute("SELECT id, calls FROM batches WHERE model = ?", (_digest(model),))
+        rows = self._read("SELECT id, calls FROM batches WHERE model = ?", _digest(model))
         return [(batch, msgspec.json.decode(calls, type=dict[bytes, float])) for batch, calls in rows]
 
     def add_batch(self, batch: str, model: str, calls: dict[bytes, float]) -> None:
@@ -61,12 +92,10 @@ class Journal:
         self._write("DELETE FROM batches WHERE id = ?", batch)
 
     def begin_run(self, study: str, spec: Mapping[str, Any]) -> None:
-        started = datetime.now(UTC).isoformat(timespec="seconds")
-        self._forget_runs("ending IS NULL")  # a killed run: its calls stay, and are about to be replayed
-        (self._run_before,) = self._connection.execute("SELECT max(id) FROM runs").fetchone()
-        self._run = self._write(
-            "INSERT INTO runs (study, spec, started) VALUES (?, ?, ?)", study, json.dumps(spec), started
-        )
+        with self._transaction() as execute:
+            forget_runs(execute, "number IS NULL")  # killed, or failed throughout
+        insert = "INSERT INTO runs (study, spec, started) VALUES (?, ?, ?)"
+        self._run = self._write(insert, study, json.dumps(spec), _now()) or 0
 
     def add_transcript(self, position: int, part: int, transcript: Transcript) -> None:
         """Store a transcript under its case's place in the data and its own place among that case's transcripts."""
@@ -74,27 +103,43 @@ class Journal:
         if len(self._unwritten) >= _TRANSCRIPTS_IN_A_COMMIT:
             self._write_transcripts()
 
-    def end_run(self, ending: RunStatus) -> None:
-        """Make this run the folder's result. Until now, readers saw the one before."""
+    def end_run(self, status: RunStatus) -> None:
+        """Make this run the folder's latest result. Until now, readers saw the one before.
+
+        Raises NothingSucceeded if all calls in some role failed and there is a result to keep.
+        """
         self._write_transcripts()
-        self._write("UPDATE runs SET ending = ? WHERE id = ?", _encode(ending).decode(), self._run)
-        self._forget_runs("id != ?", self._run)
+        latest = self._read("SELECT number FROM runs WHERE is_latest")
+        failed = status.role_without_success if latest else None
+        if failed:
+            kept = f"No call to the {failed} succeeded, so {self.folder} still holds its earlier result."
+            status.notices = [*status.notices, kept]
+        with self._transaction() as execute:
+            execute("UPDATE runs SET ending = ? WHERE id = ?", (_encode(status).decode(), self._run))
+            if not failed:
+                keep_as_latest(execute, self._run, status)
+            if status.complete:
+                execute("DELETE FROM fresh_start")
+        if failed:
+            cause = status.stopped or next((usage.last_fault for usage in status.usages if usage.last_fault), "")
+            raise NothingSucceeded(f"{cause.rstrip('.')}. {kept} Run the same command again to resume.")
 
     def _write_transcripts(self) -> None:
-        """One that came out as in the run before shares its body, so a replay does not write the text again."""
-        unchanged = f"SELECT body FROM {WITH_BODIES} WHERE run = ? AND position = ? AND part = ? AND json = ?"
+        """One that came out as in an earlier run shares its body, so a replay does not write the text again."""
         waiting, self._unwritten = self._unwritten, []
         with self._transaction() as execute:
             for position, part, text in waiting:
-                found = execute(unchanged, (self._run_before, position, part, text)).fetchone()
-                body = found[0] if found else execute("INSERT INTO bodies (json) VALUES (?)", (text,)).lastrowid
+                digest = body_digest(text)
+                if found := execute("SELECT body FROM digests WHERE digest = ?", (digest,)).fetchone():
+                    body = found[0]
+                else:
+                    body = execute("INSERT INTO bodies (json) VALUES (?)", (text,)).lastrowid
+                    execute("INSERT INTO digests VALUES (?, ?)", (digest, body))
                 execute("INSERT INTO transcripts VALUES (?, ?, ?, ?)", (self._run, position, part, body))
 
-    def _forget_runs(self, condition: str, *values: object) -> None:
-        with self._transaction() as execute:
-            if execute(f"DELETE FROM runs WHERE {condition}", values).rowcount:
-                execute("DELETE FROM transcripts WHERE run NOT IN (SELECT id FROM runs)")
-                execute("DELETE FROM bodies WHERE id NOT IN (SELECT body FROM transcripts)")
+    def _read(self, query: str, *values: object) -> list[Any]:
+        with reading(self.folder):
+            return self._connection.execute(query, values).fetchall()
 
     @contextmanager
     def _transaction(self) -> Iterator[Callable[..., Cursor]]:
@@ -111,18 +156,31 @@ def _digest(identity: str) -> str:
     return hashlib.sha256(identity.encode()).hexdigest()
 
 
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 @contextmanager
 def dry_run_journal(folder: Path | None) -> Iterator[Journal]:
     """For a dry run: the folder's journal if it has one, else an empty one that leaves no trace."""
     with TemporaryDirectory() as scratch:
-        place = folder if folder and (folder / JOURNAL_FILE).is_file() else Path(scratch)
-        with closing(connect(place, create=True)) as connection:
+        place = folder if folder and has_journal(folder) else Path(scratch)
+        with closing(connect(place, create=place != folder)) as connection:
             yield Journal(place, connection)
 
 
 @contextmanager
 def open_journal(folder: Path) -> Iterator[Journal]:
-    """Create or reopen a run folder, as its only writer. The lock dies with the process, so it is never stale."""
+    """Create or reopen a run folder, as its only writer. An earlier result's folder, DIR/@N, has DIR's journal."""
+    if folder.name.startswith("@"):
+        folder = locate(folder).home
+    with only_writer(folder), closing(connect(folder, create=True)) as connection:
+        yield Journal(folder, connection)
+
+
+@contextmanager
+def only_writer(folder: Path) -> Iterator[None]:
+    """The lock dies with the process, so it is never stale."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / ".lock", timeout=0, thread_local=False)
@@ -134,7 +192,6 @@ def open_journal(folder: Path) -> Iterator[Journal]:
     except OSError as problem:
         raise RecrossError(f"{folder}: cannot write here ({problem.strerror}). Choose another --out.") from None
     try:
-        with closing(connect(folder, create=True)) as connection:
-            yield Journal(folder, connection)
+        yield
     finally:
         lock.release()

@@ -8,7 +8,7 @@ from typing import Literal
 
 import msgspec
 
-from recross._store.database import connect, writing
+from recross._store.database import LATEST_FIRST, connect, reading, writing
 
 Queue = Literal["sample", "disputed", "browsed"]
 """How the rater came to a transcript. Only `sample` is random."""
@@ -58,7 +58,7 @@ class LabelStore:
 
     def latest_run(self) -> tuple[int, int] | None:
         """Changes whenever other transcripts become the folder's result."""
-        query = "SELECT id, ending IS NULL FROM runs ORDER BY ending IS NULL, id DESC LIMIT 1"
+        query = f"SELECT id, ending IS NULL FROM runs {LATEST_FIRST}"
         found: tuple[int, int] | None = self._connection.execute(query).fetchone()
         return found
 
@@ -66,8 +66,9 @@ class LabelStore:
         self._connection.close()
 
     def _standing(self) -> list[tuple[int, Label]]:
-        rows = self._connection.execute("SELECT id, body FROM labels WHERE undone IS NULL ORDER BY id")
-        return [(number, _decode(body)) for number, body in rows]
+        with reading(self._folder):
+            rows = self._connection.execute("SELECT id, body FROM labels WHERE undone IS NULL ORDER BY id")
+            return [(number, _decode(body)) for number, body in rows]
 
 
 def read_labels(folder: Path) -> list[Label]:

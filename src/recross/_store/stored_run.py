@@ -11,7 +11,8 @@ import msgspec
 from recross._core.errors import RecrossError
 from recross._core.messages import RESUMABLE
 from recross._core.records import Transcript
-from recross._store.database import WITH_BODIES, connect
+from recross._store.addresses import FAILED, Address, locate
+from recross._store.database import LATEST_FIRST, WITH_BODIES, connect, reading
 
 _decode_transcript = msgspec.json.Decoder(Transcript).decode
 
@@ -50,53 +51,80 @@ class RunStatus(msgspec.Struct):
         return any(RESUMABLE & usage.outcomes.keys() for usage in self.usages)
 
     @property
+    def role_without_success(self) -> str | None:
+        """A role, such as the judge, in which calls were needed and not one finished."""
+        succeeded = {usage.role for usage in self.usages if usage.live or usage.replayed}
+        return next((usage.role for usage in self.usages if usage.outcomes and usage.role not in succeeded), None)
+
+    def only_replayed(self, model: str | None) -> bool:
+        """Whether all replies of this tested model came from the journal. None stands for every tested model."""
+        tested = [usage for usage in self.usages if usage.role == "model" and model in (None, usage.model)]
+        return any(usage.replayed for usage in tested) and not any(usage.live for usage in tested)
+
+    @property
     def complete(self) -> bool:
         return not (self.stopped or self.calls_failed)
 
 
 class StoredRun:
-    """The folder's latest finished run or, failing that, what an unfinished one has stored so far."""
+    """One result of a folder: the latest unless the path says which, or else what an unfinished run has stored."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._connection = connect(folder)
+        address = locate(folder)
+        self.folder = address.folder
+        self._connection = connect(address.home)
         self.close = weakref.finalize(self, self._connection.close)
-        row = self._connection.execute(
-            "SELECT id, study, spec, started, ending FROM runs ORDER BY ending IS NULL, id DESC LIMIT 1"
-        ).fetchone()
-        if row is None:
-            raise RecrossError(f"{folder}: no run has started in this folder. Run a study with --out {folder} first.")
-        self._run: int = row[0]
-        self.study: str = row[1]
-        self.spec: dict[str, Any] = json.loads(row[2])
-        self.started: str = row[3]
-        self.status = (
-            msgspec.json.decode(row[4], type=RunStatus) if row[4] else RunStatus(stopped="it has not finished")
-        )
+        with reading(folder):
+            row = self._find(address)
+            self._run: int = row[0]
+            self.study: str = row[1]
+            self.spec: dict[str, Any] = json.loads(row[2])
+            self.started: str = row[3]
+            self.status = (
+                msgspec.json.decode(row[4], type=RunStatus) if row[4] else RunStatus(stopped="it has not finished")
+            )
 
     def numbered(self) -> Iterator[tuple[int, Transcript]]:
         """Every transcript in the order of the data, one at a time, with the number that `transcript` takes."""
         self._check_current()
         query = f"SELECT transcripts.rowid, json FROM {WITH_BODIES} WHERE run = ? ORDER BY position, part"
-        for number, body in self._connection.execute(query, (self._run,)):
-            yield number, _decode_transcript(body)
+        with reading(self.folder):
+            for number, body in self._connection.execute(query, (self._run,)):
+                yield number, _decode_transcript(body)
 
     def numbers(self) -> list[int]:
         """The numbers of the transcripts, in the order of the data."""
         query = "SELECT rowid FROM transcripts WHERE run = ? ORDER BY position, part"
         return [number for (number,) in self._connection.execute(query, (self._run,))]
 
+    def case_count(self) -> int:
+        with reading(self.folder):
+            query = "SELECT count(DISTINCT position) FROM transcripts WHERE run = ?"
+            return int(self._connection.execute(query, (self._run,)).fetchone()[0])
+
     def transcripts(self) -> Iterator[Transcript]:
         return (transcript for _, transcript in self.numbered())
 
     def transcript(self, number: int) -> Transcript:
         query = f"SELECT json FROM {WITH_BODIES} WHERE run = ? AND transcripts.rowid = ?"
-        row = self._connection.execute(query, (self._run, number)).fetchone()
-        if row is None:
-            self._check_current()
-            raise KeyError(number)
-        return _decode_transcript(row[0])
+        with reading(self.folder):
+            row = self._connection.execute(query, (self._run, number)).fetchone()
+            if row is None:
+                self._check_current()
+                raise KeyError(number)
+            return _decode_transcript(row[0])
+
+    def _find(self, address: Address) -> tuple[Any, ...]:
+        home, result = address
+        failed = "WHERE number IS NULL AND ending IS NOT NULL"
+        choice = LATEST_FIRST if result is None else failed if result == FAILED else f"WHERE number = {int(result)}"
+        query = f"SELECT id, study, spec, started, ending FROM runs {choice}"
+        if row := self._connection.execute(query).fetchone():
+            return tuple(row)
+        if result:
+            raise RecrossError(f"{home}: this folder keeps no result @{result}. See: recross history {home}")
+        raise RecrossError(f"{home}: no run has started in this folder. Run a study with --out {home} first.")
 
     def _check_current(self) -> None:
         if not self._connection.execute("SELECT 1 FROM runs WHERE id = ?", (self._run,)).fetchone():
-            raise RecrossError(f"{self.folder}: a later run has replaced these results. Load the folder again.")
+            raise RecrossError(f"{self.folder}: a later run has carried this one on. Load the folder again.")
