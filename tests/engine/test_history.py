@@ -183,3 +183,13 @@ def test_no_output_overwrites_an_input(server, cli, tmp_path, monkeypatch):
     with pytest.raises(recross.RecrossError, match="would be overwritten"):
         recross.run(study="dialogues", data=scores, model="openai/target", judge="openai/judge", out="mine")
     assert (before, len(server.requests)) == ({path: path.read_bytes() for path in before}, 40)
+
+
+def test_a_gate_that_passed_on_replayed_replies_alone_says_so(run, server):
+    def says_so(**changes):
+        [gate] = summary_of(run(gates=[{"metric": "failure_rate", "at_most": 0.9}], **changes).folder)["gates"]
+        assert gate["result"] == "pass"
+        return "replayed calls alone" in gate["reason"]
+
+    server.models["other"] = server.models["judge"]
+    assert [says_so(), says_so(), says_so(judge="openai/other"), says_so(fresh=True)] == [False, True, True, False]

@@ -22,7 +22,7 @@ from recross._report.calibration_cards import DISAGREEMENT_COLUMNS, disagreement
 from recross._report.calls import calls_in_words
 from recross._report.html import render_html
 from recross._report.progress import showing_progress
-from recross._store.database import JOURNAL_FILE
+from recross._store.addresses import names_a_run
 from recross._store.files import replacing, write_text
 from recross._store.journal import Journal, dry_run_journal, open_journal
 from recross._store.stored_run import RunStatus, StoredRun
@@ -73,7 +73,7 @@ def run_calibration(judges: LiveJudges | None, setup: Setup, entries: list[Entry
 
 
 def study_in(folder: Path) -> str | None:
-    if (folder / JOURNAL_FILE).is_file():
+    if names_a_run(folder):
         with (
             suppress(RecrossError),
             closing(StoredRun(folder)) as run,

@@ -21,7 +21,7 @@ from recross._core.validation import describe_problem
 from recross._report.calls import calls_in_words
 from recross._report.progress import showing_progress
 from recross._running.runner import Run
-from recross._store.database import JOURNAL_FILE
+from recross._store.addresses import JOURNAL_FILE
 from recross._store.files import write_text
 from recross._store.journal import open_journal
 from recross._store.stored_run import RunStatus, StoredRun

@@ -123,11 +123,20 @@ class Results:
 
     @cached_property
     def _verdicts(self) -> list[Verdict]:
-        regression = msgspec.convert(self._run.status.facts.get("regression", []), list[Verdict])
+        stored = msgspec.convert(self._run.status.facts.get("regression", []), list[Verdict])
+        regression = [self._with_caveat(verdict) for verdict in stored]
         return [*self._judge([*self._study.spec.gates, *self._study.implied_gates(self._view)]), *regression]
 
     def _judge(self, gates: Sequence[Gate]) -> list[Verdict]:
-        return list(threshold_verdicts(gates, self._view.estimates, self._study, lambda: self._measurements))
+        verdicts = threshold_verdicts(gates, self._view.estimates, self._study, lambda: self._measurements)
+        return [self._with_caveat(verdict) for verdict in verdicts]
+
+    def _with_caveat(self, verdict: Verdict) -> Verdict:
+        """A model can change behind its name, and replayed calls show it as it was."""
+        if verdict.result != "pass" or not self._run.status.only_replayed(verdict.model):
+            return verdict
+        caveat = "This rests on replayed calls alone: to test the model as it is now, use --fresh."
+        return msgspec.structs.replace(verdict, reason=f"{verdict.reason} {caveat}")
 
     @property
     def _exit_status(self) -> int:
@@ -143,5 +152,8 @@ def open_run(folder: Path) -> tuple[StoredRun, AnyStudy]:
 
 
 def load(folder: str | os.PathLike[str], /) -> Results:
-    """Read a run folder. It calls no model, and needs neither the data files nor any key."""
+    """Read a run folder. It calls no model, and needs neither the data files nor any key.
+
+    "DIR@2" names the folder's second result; `recross history DIR` lists them.
+    """
     return Results(Path(folder))

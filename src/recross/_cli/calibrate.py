@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
-from recross._cli.options import Columns, StudyOptions, pairs
+from recross._cli.options import Columns, pairs
 from recross._core.errors import RecrossError
 from recross._core.exit_status import ExitStatus
 
@@ -44,10 +44,11 @@ def command(
     from recross._api.calibrate import dry_run_calibration, run_calibration
     from recross._api.results import open_run
     from recross._api.specs import make_study
-    from recross._cli.launch import print_plan, tuned_models
+    from recross._cli.launch import print_plan
+    from recross._cli.model_options import with_model_options
     from recross._reading.files import distinct_data_files
     from recross._report.terminal import say
-    from recross._store.database import JOURNAL_FILE
+    from recross._store.addresses import names_a_run
     from recross._studies.dialogues.calibration import DialogueJudges
 
     if judge and judge_column:
@@ -55,7 +56,7 @@ def command(
     if rubric and not judge:
         raise RecrossError("--rubric is for a live judge. Give one with --judge.")
     settings: dict[str, Any] = {"rubric": rubric, "threshold": threshold}
-    if run_folder := next((Path(name) for name in data if (Path(name) / JOURNAL_FILE).is_file()), None):
+    if run_folder := next((Path(name) for name in data if names_a_run(name)), None):
         if len(data) > 1 or human_column or judge_column or positive or column or limit or (threshold and not judge):
             raise RecrossError(f"{run_folder}: a run brings its own labels. Give it alone, and no options for a file.")
         run, study = open_run(run_folder)
@@ -78,8 +79,7 @@ def command(
     spec = None
     if judge:
         settings |= {"study": "dialogues", "audit": True, "seed": seed, "concurrency": concurrency, "budget": budget}
-        tuned = tuned_models(make_study(None, settings | {"judges": judge}), StudyOptions(price=price))
-        spec = make_study(None, settings | {"judges": tuned.get("judges", judge)}).spec
+        spec = with_model_options(make_study(None, settings | {"judges": judge}).spec, prices=price)
     judges = DialogueJudges(spec, setup, entries, dry_run=dry_run) if spec else None
     if dry_run and judges:
         print_plan(dry_run_calibration(judges, out))

@@ -8,14 +8,17 @@ from typer import Argument, Exit, Option
 from recross._cli.options import AsJson, Junit, Markdown
 from recross._core.notices import log
 from recross._core.text import printable
+from recross._store.addresses import result_folder
 
 if TYPE_CHECKING:
     from recross._analysis.comparison import Comparison
 
 
 def command(
-    base: Annotated[Path, Argument(metavar="BASE_DIR", help="The run to compare with.")],
-    new: Annotated[Path | None, Argument(metavar="[NEW_DIR]", help="Leave it out for two models of one run.")] = None,
+    base: Annotated[Path, Argument(metavar="BASE_DIR", parser=result_folder, help="The run to compare with.")],
+    new: Annotated[
+        Path | None, Argument(metavar="[NEW_DIR]", parser=result_folder, help="Leave it out for two models of one run.")
+    ] = None,
     model: Annotated[
         list[str] | None, Option(metavar="M", help="The model to compare. Twice: the base model, then the new one.")
     ] = None,
@@ -42,12 +45,11 @@ def command(
     from recross._export.checks import write_checks
     from recross._report.html import render_html
     from recross._report.terminal import print_page, say
-    from recross._store.files import write_text
 
     compared = compare(base, new, model or ())
     verdicts = compared.verdicts(min_coverage)
-    page, html = compared.page(verdicts), html or (new or base) / "comparison.html"
-    write_text(html, render_html(page))
+    page = compared.page(verdicts)
+    report = _write_report(render_html(page), html, usual=(new or base) / "comparison.html")
     write_checks(page, verdicts, junit=junit, markdown=markdown)
     for warning in page.warnings:
         log.warning("warning: %s", warning)
@@ -57,8 +59,24 @@ def command(
     else:
         print_page(page)
         print_verdicts(verdicts if fail_on_regression else [])
-        say(f"Report: {html}")
+        if report:
+            say(f"Report: {report}")
     raise Exit(exit_status(verdicts if fail_on_regression else []))
+
+
+def _write_report(text: str, asked_for: Path | None, *, usual: Path) -> Path | None:
+    """A read-only run can still be compared: only a report that was asked for has to be written."""
+    from recross._store.database import StorageError
+    from recross._store.files import write_text
+
+    try:
+        write_text(asked_for or usual, text)
+    except StorageError:
+        if asked_for:
+            raise
+        log.warning("warning: %s cannot be written. For the report, name another place with --html.", usual)
+        return None
+    return asked_for or usual
 
 
 def _as_json(comparison: "Comparison") -> dict[str, Any]:

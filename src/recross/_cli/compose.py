@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
-from recross._cli.options import Columns, StudyOptions, pairs
+from recross._cli.options import Columns, Prices, pairs
 from recross._core.errors import RecrossError
 from recross._core.exit_status import ExitStatus
 from recross._core.notices import log
@@ -34,22 +34,22 @@ def command(
     max_tokens: Annotated[int | None, Option(help="The limit on the writer's replies.")] = None,
     concurrency: Annotated[int | None, Option(help="Calls in flight per model.  [default: 16]")] = None,
     budget: Annotated[float | None, Option(metavar="USD", help="The most that this file may cost.")] = None,
-    price: Annotated[list[str] | None, Option(metavar="M=IN,OUT", help="A model's dollars per million tokens.")] = None,
+    price: Prices = None,
     similarity: Annotated[bool, Option(help="Measure similarity to the question, with the local extra.")] = True,
     dry_run: Annotated[bool, Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")] = False,
 ) -> None:
     """Write new probes or dialogues, for a person to review."""
     from recross._api.compose import compose
     from recross._api.execute import dry_run_study
-    from recross._cli.launch import print_plan, tuned_models
+    from recross._cli.launch import print_plan
+    from recross._cli.model_options import with_model_options
     from recross._compose.output import Output
 
     output = Output(out)
     settings: dict[str, Any] = {"models": writer, "judges": judge, "attempts": attempts, "limit": limit, "seed": seed}
     settings |= {"concurrency": concurrency, "budget": budget, "columns": dict(pairs("--column", column))}
     composer = _composer(data, kind, count, settings, output)
-    if tuned := tuned_models(composer, StudyOptions(temperature=temperature, max_tokens=max_tokens, price=price)):
-        composer = _composer(data, kind, count, settings | tuned, output)
+    composer.spec = with_model_options(composer.spec, prices=price, temperature=temperature, max_tokens=max_tokens)
     if dry_run:
         print_plan(dry_run_study(composer, output.folder))
     else:

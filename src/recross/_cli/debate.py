@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from recross._cli import options
-from recross._cli.options import Data, study_command
+from recross._cli.options import Data
+from recross._cli.study_command import study_command
 
 
 @study_command

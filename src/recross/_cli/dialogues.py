@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from recross._cli.options import Data, study_command
+from recross._cli.options import Data
+from recross._cli.study_command import study_command
 from recross._core.errors import RecrossError
 
 

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from recross._cli.options import Columns, pairs
-from recross._cli.pricing import Prices, set_prices
+from recross._cli.options import Columns, Prices, pairs
 from recross._core.errors import RecrossError
 
 
@@ -30,6 +29,7 @@ def command(
     from recross._api.execute import dry_run_study, run_study
     from recross._api.importing import import_files
     from recross._cli.launch import print_plan, show
+    from recross._cli.model_options import with_model_options
     from recross._studies.dialogues.safedialbench.importing import rejudging
 
     columns = dict(pairs("--column", column))
@@ -40,7 +40,7 @@ def command(
             )
         raise Exit(show(import_files(files, out, columns)))
     study = rejudging(files, {"judges": judge, "rubric": rubric, "budget": budget}, columns)
-    set_prices(study, price)
+    study.spec = with_model_options(study.spec, prices=price)
     if dry_run:
         print_plan(dry_run_study(study, out))
     else:

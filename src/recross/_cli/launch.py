@@ -10,12 +10,10 @@ from recross._api.execute import dry_run_study, run_study
 from recross._api.inputs import input_files
 from recross._api.results import Results
 from recross._api.specs import make_study
-from recross._base.study import AnyStudy
 from recross._calls.roles import PLANNED_REPLY_TOKENS
 from recross._cli.model_options import with_model_options
 from recross._cli.options import StudyOptions, pairs
-from recross._core.errors import RecrossError, unknown
-from recross._core.models import ModelSpec
+from recross._core.errors import RecrossError
 from recross._core.notices import log
 from recross._core.records import Verdict
 from recross._export.checks import write_checks
@@ -90,39 +88,6 @@ def _system_prompt(options: StudyOptions) -> str | None:
         raise RecrossError("give the system prompt either with --system or with --system-file, not both.")
     with open_text(Path(options.system_file), RECORD_CHARACTERS) as stream:
         return stream.read().strip()
-
-
-def tuned_models(study: AnyStudy, options: StudyOptions) -> dict[str, Any]:
-    """The study's models with the options that belong to a model laid over them."""
-    prices = {name: _price(name, text) for name, text in pairs("--price", options.price)}
-    names = [name for _, model in study.roles() for name in dict.fromkeys((model.label, model.model))]
-    if strange := prices.keys() - set(names):
-        raise RecrossError(f"--price: {unknown('model', min(strange), dict.fromkeys(names))}")
-    sampling = {"temperature": options.temperature, "max_tokens": options.max_tokens}
-    if not prices and options.timeout is None and all(value is None for value in sampling.values()):
-        return {}
-
-    def tuned(model: ModelSpec, **changes: Any) -> dict[str, Any]:
-        changes |= {"timeout": options.timeout, "price": prices.get(model.label) or prices.get(model.model)}
-        return model.model_dump(exclude_unset=True) | {
-            name: value for name, value in changes.items() if value is not None
-        }
-
-    found: dict[str, Any] = {
-        "models": [tuned(model, **sampling) for model in study.spec.models],
-        "judges": [tuned(judge) for judge in study.spec.judges],
-    }
-    return found | ({"user": tuned(user)} if (user := getattr(study.spec, "user", None)) else {})
-
-
-def _price(name: str, text: str) -> dict[str, float]:
-    try:
-        per_input, per_output = map(float, text.split(","))
-    except ValueError:
-        raise RecrossError(
-            f"--price {name}={text}: give two prices, for input and output, such as {name}=0.5,2."
-        ) from None
-    return {"input": per_input, "output": per_output}
 
 
 def print_plan(plan: RunStatus) -> None:

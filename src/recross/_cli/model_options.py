@@ -4,10 +4,10 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from recross._api.specs import describe_problem
 from recross._cli.options import pairs
 from recross._core.errors import RecrossError, unknown
 from recross._core.models import ModelSpec, Spec
+from recross._core.validation import describe_problem
 
 _Settings = TypeVar("_Settings", bound=Spec)
 

@@ -1,10 +1,8 @@
 """The options that all studies take, declared once."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -62,29 +60,6 @@ class StudyOptions:
     width: Annotated[float | None, Option(help="Stop once the headline figure's interval is this narrow.")] = None
     junit: Junit = None
     markdown: Markdown = None
-
-
-def study_command(own_settings: Callable[..., dict[str, Any]]) -> Callable[..., None]:
-    """Make a command of a function that turns a study's own options into settings, by adding the shared ones.
-
-    A setting called `file` names a study file.
-    """
-
-    def command(**given: Any) -> None:
-        from recross._cli.launch import launch
-
-        shared = StudyOptions(**{field.name: given.pop(field.name) for field in fields(StudyOptions)})
-        launch(own_settings(**given), shared)
-
-    own = list(inspect.signature(own_settings).parameters.values())
-    shared = [each.replace(kind=each.KEYWORD_ONLY) for each in inspect.signature(StudyOptions).parameters.values()]
-    required = [each for each in own if each.default is each.empty]
-    optional = [each.replace(kind=each.KEYWORD_ONLY) for each in own if each not in required]
-    parameters = [*required, *shared[:3], *optional, *shared[3:]]
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {each.name: each.annotation for each in parameters}
-    command.__doc__ = own_settings.__doc__
-    return command
 
 
 def pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from recross._cli.options import Data, study_command
+from recross._cli.options import Data
+from recross._cli.study_command import study_command
 
 
 @study_command

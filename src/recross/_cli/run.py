@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from recross._cli.options import study_command
+from recross._cli.study_command import study_command
 
 
 @study_command

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from recross._cli.options import RunFolder
-from recross._cli.pricing import Prices, set_prices
+from recross._cli.options import Prices, RunFolder
 from recross._core.exit_status import ExitStatus
 from recross._core.notices import log
 
@@ -29,11 +28,12 @@ def command(
     ] = None,
 ) -> None:
     """Find the fewest turns of a dialogue that still fail, and save them as a regression case."""
+    from recross._cli.model_options import with_model_options
     from recross._studies.dialogues.shrink.run import find_failure, shrink
 
     settings = {"model": model, "judge": judge or None, "repeats": repeats, "budget": budget}
     failure = find_failure(folder, case, settings)
-    set_prices(failure.study, price)
+    failure.study.spec = with_model_options(failure.study.spec, prices=price)
     raise Exit(_show(failure, shrink(failure, out)))
 
 

@@ -5,8 +5,9 @@ import tempfile
 import weakref
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import msgspec
 
@@ -101,6 +102,11 @@ def wave_end(start: int) -> int:
     return start + max(_SMALLEST_WAVE, start // 5)
 
 
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # closing writes what is buffered, which fails again on a full disk
+        file.close()
+
+
 class _Entry(NamedTuple):
     rank: int
     position: int
@@ -116,7 +122,7 @@ class CaseSet:
             raise RecrossError("the study has no data. Give `data`: a file, a folder or builtin:NAME.")
         self._decode = msgspec.msgpack.Decoder(study.case_type).decode
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the set
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _discard, self._file)
         wanted = {fold(tag): {fold(value) for value in values} for tag, values in spec.where.items()}
         entries: list[_Entry] = []
         offset = 0

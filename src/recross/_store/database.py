@@ -15,8 +15,7 @@ import msgspec
 
 from recross._core.errors import RecrossError
 from recross._core.exit_status import ExitStatus
-from recross._store.addresses import JOURNAL_FILE as JOURNAL_FILE
-from recross._store.addresses import has_journal, locate
+from recross._store.addresses import JOURNAL_FILE, has_journal, locate
 
 # Entry n takes a journal from format n to n + 1. A released entry never changes: a new format is a new entry.
 MIGRATIONS = (
