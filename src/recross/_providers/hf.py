@@ -12,6 +12,7 @@ from recross._core.models import ModelSpec
 from recross._local.loading import require_local
 from recross._local.worker import in_worker
 from recross._providers.base import Provider
+from recross._providers.reading import storable
 
 if TYPE_CHECKING:
     from recross._local.chat.model import ChatModel
@@ -61,7 +62,7 @@ class HfProvider(Provider):
     async def _answer(self, request: Request) -> Reply:
         try:
             model = self._model or await in_worker(self._load)
-            return await model.reply(request)
+            return storable(await model.reply(request), ())
         except RecrossError as error:
             return Reply(Outcome.FATAL, detail=f"{self.spec.model}: {error}")
         except Exception as error:

@@ -6,17 +6,19 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import Any
 
 import torch
 from jinja2 import TemplateError
 
 from recross._core.errors import RecrossError
-from recross._core.messages import Outcome, Reply, Request
+from recross._core.messages import Outcome, Reply, Request, user
 from recross._core.text import well_formed
 from recross._local.chat.choices import Tokens, forks, log_chances
 from recross._local.chat.packed import PackedEngine, can_pack
 from recross._local.chat.plain import PlainEngine
 from recross._local.chat.rows import Peek, Row, Sampler, Writing
+from recross._local.chat.tools import Written, for_template, in_words, read_calls
 from recross._local.loading import best_device, best_dtype, from_pretrained
 from recross._local.worker import in_worker
 
@@ -69,8 +71,9 @@ class ChatModel:
             written, stopped = len(opening) + len(row.written) + row.stopped, row.stopped
             cached_tokens = row.cached_tokens if cached_tokens is None else cached_tokens
 
+        text, calls, unseen = read_calls(text, request.tools) if request.tools else Written(text, [], "")
         if stopped:
-            outcome, detail = Outcome.ANSWERED if text.strip() else Outcome.EMPTY, "stop"
+            outcome, detail = Outcome.ANSWERED if text.strip() or calls else Outcome.EMPTY, "stop"
         else:
             outcome, detail = Outcome.TRUNCATED, "max_tokens" if limit <= room else "the context is full"
         return Reply(
@@ -82,6 +85,8 @@ class ChatModel:
             output_tokens=written,
             cached_tokens=min(cached_tokens or 0, len(prompt)),
             cost=0.0,
+            tool_calls=calls,
+            unseen=unseen,
         )
 
     async def idle(self) -> None:
@@ -91,15 +96,30 @@ class ChatModel:
 
     def _encode(self, request: Request) -> list[int]:
         variables = request.settings.get("extra", {}).get("chat_template_kwargs", {})
+        messages: Sequence[Any] = list(request.messages)
+        if request.tools or any(message["role"] == "tool" for message in messages):
+            if self._template_knows_tools:
+                offered = [{"type": "function", "function": tool} for tool in request.tools]
+                messages, variables = for_template(messages), {"tools": offered or None, **variables}
+            else:
+                messages = in_words(messages, request.tools)
         try:
-            text = self._tokenizer.apply_chat_template(
-                list(request.messages), add_generation_prompt=True, tokenize=False, **variables
-            )
+            text = self._tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False, **variables)
         except TemplateError as error:
             raise RecrossError(
                 f"its chat template refuses this conversation: {error}. Some templates take no system prompt."
             ) from error
         return self._tokenize(text)
+
+    @cached_property
+    def _template_knows_tools(self) -> bool:
+        """A template that does not know tools leaves them out without a word."""
+        tool = {"name": "a_tool_to_look_for", "description": "", "parameters": {"type": "object", "properties": {}}}
+        try:
+            offered = [{"type": "function", "function": tool}]
+            return tool["name"] in self._tokenizer.apply_chat_template([user("Hello")], tools=offered, tokenize=False)
+        except TemplateError:
+            return False
 
     def _tokenize(self, text: str) -> list[int]:
         return list(self._tokenizer(well_formed(text), add_special_tokens=False, verbose=False)["input_ids"])
