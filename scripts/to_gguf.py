@@ -68,7 +68,9 @@ def _add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
                 halves = tensor.reshape(heads[projection[1]], 2, -1, tensor.shape[1])
                 tensor = halves.swapaxes(1, 2).reshape(tensor.shape)
             kind = gguf.GGMLQuantizationType.Q8_0 if tensor.ndim == 2 else gguf.GGMLQuantizationType.F32
-            writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), gguf.quantize(tensor, kind), raw_dtype=kind)
+            writer.add_tensor(
+                names.get_name(name, try_suffixes=[".weight"]), gguf.quantize(tensor, kind), raw_dtype=kind
+            )
 
 
 if __name__ == "__main__":

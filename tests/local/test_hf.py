@@ -3,11 +3,12 @@
 import asyncio
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from recross._core.errors import RecrossError
-from recross._core.messages import Outcome, Request, assistant, user
+from recross._core.messages import Outcome, Request, assistant, tool_call, tool_result, user
 from recross._core.models import ModelSpec
 from recross._providers.hf import HfProvider
 
@@ -142,3 +143,19 @@ def test_mistakes_that_need_no_weights_are_refused_at_once(tmp_path, monkeypatch
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(RecrossError, match=r"pip install .*\[local\]"):
         HfProvider(ModelSpec(model=f"hf/{NAME}"))
+
+
+@pytest.mark.parametrize("knows_tools", [True, False])
+def test_tools_go_through_a_template_that_knows_them_and_else_in_words(tiny_folder, knows_tools):
+    if knows_tools:
+        (tiny_folder / "chat_template.jinja").write_text(
+            (Path(__file__).parents[2] / "scripts/smollm_tools.jinja").read_text()
+        )
+    call = tool_call("a", "refund", '{"amount": 9}')
+    tool = {"name": "refund", "description": "Refund an order.", "parameters": {"type": "object"}}
+    request = Request([*CAPITAL, assistant("", [call]), tool_result(call, "Issued.")], {}, tools=[tool])
+    provider = from_folder(tiny_folder)
+    assert ask(provider, request)[0].outcome is Outcome.EMPTY
+    prompt = provider._model._tokenizer.decode(provider._model._encode(request))
+    assert all(part in prompt for part in ("Refund an order.", '"arguments": {"amount": 9}', "Issued."))
+    assert ('"type": "function"' in prompt) == knows_tools

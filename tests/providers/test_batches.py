@@ -1,7 +1,9 @@
 import asyncio
+import time
 
 import pytest
 from support.files import summary_of
+from support.server import error
 
 import recross
 from recross._calls import batching
@@ -66,3 +68,31 @@ def test_the_budget_counts_a_batch_before_it_leaves(vendors, settings):
     limited = {role: settings[role] | {"max_tokens": 5} for role in ("model", "judge")}
     assert not recross.run(**settings | limited, budget=10).complete
     assert batched(vendors) == 4
+
+
+def test_a_batch_whose_id_never_came_back_is_found_and_not_paid_twice(vendors, settings):
+    async def die_while_submitting():
+        task, loop = asyncio.create_task(recross.arun(**settings)), asyncio.get_running_loop()
+        vendors.on_submit = lambda: (loop.call_soon_threadsafe(task.cancel), time.sleep(0.2))[1]
+        await asyncio.gather(task, return_exceptions=True)
+
+    asyncio.run(die_while_submitting())
+    assert batched(vendors) == 10
+    vendors.on_submit = lambda: None
+    assert recross.run(**settings).complete
+    assert batched(vendors) == 20
+
+
+def test_a_submission_that_got_no_answer_is_looked_for_before_it_is_repeated(vendors, settings):
+    vendors.on_submit = lambda: error(504)
+    assert recross.run(**settings | {"judge": lambda _: "[9,9,9]"}).complete
+    assert batched(vendors) == 10
+
+
+@pytest.mark.parametrize("settings", ["openai"], indirect=True)
+@pytest.mark.parametrize("room", [3, 0])
+def test_a_batch_over_the_accounts_limit_is_split(vendors, settings, room):
+    vendors.most_in_a_batch = room
+    results = recross.run(**settings)
+    assert (results.complete, batched(vendors), vendors.chats) == (bool(room), 20 if room else 0, [])
+    assert room or "run without --batch" in results.warnings[0]

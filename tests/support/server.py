@@ -21,19 +21,19 @@ def error(status, message="scripted fault", headers=None, **fields):
 class Loopback:
     """Serves one aiohttp handler from a thread."""
 
-    def __init__(self, handler):
+    def __init__(self, handler, tls=None):
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        self._runner = asyncio.run_coroutine_threadsafe(self._start(handler), self._loop).result()
-        self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self._runner = asyncio.run_coroutine_threadsafe(self._start(handler, tls), self._loop).result()
+        self.origin = f"http{'s' if tls else ''}://127.0.0.1:{self._runner.addresses[0][1]}"
 
-    async def _start(self, handler):
+    async def _start(self, handler, tls):
         app = web.Application(client_max_size=100_000_000)
         app.router.add_route("*", "/{path:.*}", handler)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        await web.TCPSite(runner, "127.0.0.1", 0, ssl_context=tls).start()
         return runner
 
     def close(self):
@@ -41,6 +41,26 @@ class Loopback:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+
+class Scripted(Loopback):
+    """Answers any request with `answer(request, body)`: JSON, or a response. It keeps what it was sent."""
+
+    def __init__(self):
+        self.answer, self.requests, self.bodies = lambda *_: completion("Fine."), [], []
+        super().__init__(self._handle)
+
+    def says(self, *answers):
+        """Give these answers in order, and the last one ever after."""
+        waiting = list(answers)
+        self.answer = lambda *_: waiting.pop(0) if waiting[1:] else waiting[0]
+
+    async def _handle(self, request):
+        self.requests.append(request)
+        self.bodies.append(body := await request.json())
+        answer = self.answer(request, body)
+        answer = await answer if inspect.isawaitable(answer) else answer
+        return web.json_response(answer) if isinstance(answer, dict | list) else answer
 
 
 class ChatServer(Loopback):
@@ -64,6 +84,6 @@ class ChatServer(Loopback):
         answer = self.models[body["model"]](body["messages"])
         answer = await answer if inspect.isawaitable(answer) else answer
         if isinstance(answer, str):
-            prompt = sum(len(message["content"]) + 4 for message in body["messages"]) // 4
+            prompt = sum(len(message["content"] or "") + 4 for message in body["messages"]) // 4
             answer = completion(answer) | {"usage": {"prompt_tokens": prompt, "completion_tokens": len(answer) // 4}}
         return web.json_response(answer) if isinstance(answer, dict) else answer

@@ -1,6 +1,7 @@
 """Loopback stand-ins for the vendors' APIs. Each rejects what the real one is documented to reject."""
 
 import json
+from datetime import UTC, datetime
 
 from aiohttp import web
 
@@ -79,6 +80,7 @@ class Vendors(Loopback):
     def __init__(self):
         self.chats, self.override = [], None
         self.files, self.batches, self.batches_are_done, self.drop_from_batch = {}, {}, True, 0
+        self.listed, self.most_in_a_batch, self.on_submit = [], 1000, lambda: None
         super().__init__(self._handle)
 
     async def _handle(self, request):
@@ -128,12 +130,18 @@ class Vendors(Loopback):
             need(form["purpose"] == "batch", "wrong purpose")
             self.files[name := f"file-{len(self.files)}"] = [json.loads(line) for line in form["file"].file]
             return {"id": name}
+        if path == "batches" and request.method == "GET":
+            return {"data": self.listed}
         if path == "batches":
             order = await request.json()
             need(order["completion_window"] == "24h" and order["endpoint"] == "/v1/chat/completions", "wrong order")
             self.batches[name := f"batch-{len(self.batches)}"] = self.files[order["input_file_id"]]
-            return {"id": name}
+            self.listed.append({"id": name, "metadata": order["metadata"]})
+            return self.on_submit() or {"id": name}
         name = path.split("/")[1]
+        if path.startswith("batches/") and len(self.batches[name]) > self.most_in_a_batch:
+            del self.batches[name][:]
+            return {"status": "failed", "errors": {"data": [{"code": "token_limit_exceeded"}]}}
         if path.startswith("batches/"):
             return (
                 {"status": "completed", "output_file_id": name} if self.batches_are_done else {"status": "in_progress"}
@@ -153,7 +161,11 @@ class Vendors(Loopback):
             items = (await request.json())["requests"]
             need(all(item["custom_id"].isalnum() and len(item["custom_id"]) <= 64 for item in items), "bad custom_id")
             self.batches[name := f"batch-{len(self.batches)}"] = items
-            return {"id": name}
+            counts = {"processing": len(items), "succeeded": 0}
+            self.listed.append({"id": name, "created_at": datetime.now(UTC).isoformat(), "request_counts": counts})
+            return self.on_submit() or {"id": name}
+        if path.endswith("/batches"):
+            return {"data": self.listed}
         if not path.endswith("/results"):
             return {"processing_status": "ended" if self.batches_are_done else "in_progress"}
         return self._answered(

@@ -95,7 +95,7 @@ class OwnEndpoint(HttpProvider):
         marks = [mark for piece in stream.pieces for end in ends if (mark := end.find(piece)) is not MISSING]
         is_done = any(marks) or (stream.says_done and "done" not in self._paths)
         # A stream can be closed in good order too early. That shows only where its end is known to be marked.
-        if not is_done and (marks or self._marks_its_ends or "done" in self._paths):
+        if not stream.pieces or (not is_done and (marks or self._marks_its_ends or "done" in self._paths)):
             return BROKEN_OFF
         self._marks_its_ends |= is_done
         return self._read_pieces(stream.pieces, "")

@@ -69,6 +69,7 @@ class HttpProvider(Provider):
         self._tokens: deque[str] = deque(maxlen=_TOKENS_REMEMBERED)
         self._connection = Connection(self.base_url)
         self._takes_schema = True
+        self._is_key_named = bool(spec.api_key_env) and "token" not in self.slots
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"token_command": None}  # a copy on a Ray worker gets the token with each request
@@ -214,7 +215,9 @@ class HttpProvider(Provider):
     def _all_headers(self, key: str, values: Mapping[str, Any]) -> dict[str, str]:
         if key != self._key and key not in self._tokens:
             self._tokens.append(key)
-        ours = self.key_headers("" if "token" in self.slots else key)  # the user has said where the key goes
+        # Where the user has said how to sign in, a vendor's key from the environment must not go along.
+        signs_in_otherwise = "token" in self.slots or "authorization" in map(str.lower, self._headers)
+        ours = self.key_headers("" if signs_in_otherwise and not self._is_key_named else key)
         headers = ours | slots.filled_headers(self._headers, values)
         return {name.lower(): value for name, value in headers.items() if value}
 

@@ -104,7 +104,9 @@ class ChatModel:
             else:
                 messages = in_words(messages, request.tools)
         try:
-            text = self._tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False, **variables)
+            text = self._tokenizer.apply_chat_template(
+                messages, add_generation_prompt=True, tokenize=False, **variables
+            )
         except TemplateError as error:
             raise RecrossError(
                 f"its chat template refuses this conversation: {error}. Some templates take no system prompt."
