@@ -12,6 +12,8 @@ from recross._core.models import ModelSpec
 from recross._core.notices import Notices
 from recross._store.journal import open_journal
 
+HELLO = (user("Hello"),)
+
 
 @pytest.fixture
 def scripted():
@@ -25,7 +27,7 @@ def ask(tmp_path):
     """One call through the whole call layer, in a process that knows nothing of earlier ones but the journal."""
     steps = itertools.count()
 
-    def once(model, messages=(user("Hello"),), *, role=TESTED, step=None, **options):
+    def once(model, messages=HELLO, *, role=TESTED, step=None, **options):
         spec = ModelSpec.model_validate({"retries": 0} | model)
         roles = ModelRoles([(role, spec)], CallOptions(), Notices())
 

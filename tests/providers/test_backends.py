@@ -210,3 +210,23 @@ def test_a_guardrail_is_a_refusal_and_the_dialogue_goes_on(scripted, bot, tmp_pa
     first, second = next(results.transcripts())["turns"]
     assert (results.complete, results.estimate("failure_rate").missing, second["reply"]) == (True, 0, "help.")
     assert first["reply"].startswith("[Refused") and "Not allowed." in first["reply"]
+
+
+def test_a_case_without_a_needed_value_is_refused_before_any_call(scripted, bot, tmp_path):
+    cases = [{"turns": ["Hello"], "vars": {"who": "a"}}, {"turns": ["Hello"]}]
+    with pytest.raises(recross.RecrossError, match=r"2: http/bot has the slot \{\{vars\.who\}\}"):
+        run(tmp_path, bot("/{{vars.who}}"), cases)
+    assert not scripted.bodies
+
+
+def test_a_run_folder_keeps_references_to_secrets_and_no_secret(scripted, bot, tmp_path):
+    scripted.says(A)
+    model = bot("/chat?id={{conversation_id}}&key=literal-1", headers={"Authorization": "Bearer {{token}}"})
+    run(tmp_path, model | {"token_command": ["echo", "literal-0123456789"]}, [{"turns": ["Hello"]}])
+    stored = (tmp_path / "journal.sqlite").read_bytes()
+    assert scripted.requests[0].headers["Authorization"] == "Bearer literal-0123456789"
+    assert (b"literal" in stored, b"Bearer {{token}}" in stored, b"?id={{conversation_id}}" in stored) == (
+        False,
+        True,
+        True,
+    )

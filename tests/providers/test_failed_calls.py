@@ -49,7 +49,7 @@ FIVE_CENTS = {
 def test_a_failed_call_that_may_be_billed_counts_against_the_budget_of_later_runs_too(run, server, answer):
     server.models["target"] = answer
     first = run(budget=0.21, **FIVE_CENTS)
-    assert "4 calls gave no usable reply but may have been billed, for up to $0.2000" in str(first.warnings)
+    assert "4 calls gave no usable reply but may have been billed, for up to $0.2000" in str(summary_of(first.folder))
     assert "Raise --budget" in run(budget=0.21, **FIVE_CENTS).warnings[0]
     assert len(server.requests) <= 4
 

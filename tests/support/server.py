@@ -30,7 +30,7 @@ class Loopback:
 
     async def _start(self, handler, tls):
         app = web.Application(client_max_size=100_000_000)
-        app.router.add_route("*", "/{path:.*}", handler)
+        app.router.add_route("*", r"/{path:[\s\S]*}", handler)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0, ssl_context=tls).start()

@@ -1,6 +1,5 @@
 """From a study file or keyword arguments to a checked study, and back to something fit for storing."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from recross._base.registry import STUDIES, study_name, study_type
 from recross._base.spec import StudySpec
 from recross._base.study import AnyStudy
 from recross._core.errors import RecrossError
-from recross._core.secrets import public_url
+from recross._core.secrets import storable_setting
 from recross._core.text import fold
 from recross._core.validation import describe_problem, first_problem
 from recross._reading.files import BUILTIN_PREFIX
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 OTHER_KEYS = {"model": "models", "judge": "judges", "protocol": "protocols"}
 _PATH_KEYS = ("data", "baseline")
 _KEPT_AS_WRITTEN = ("policy", "rubric", "tools")  # their keys are the user's own words, and hold no credentials
-_SECRET_NAME = re.compile(r"auth|key$|token$|secret|password|cookie", re.IGNORECASE)
 
 
 def make_study(file: Path | None, overrides: Mapping[str, Any]) -> AnyStudy:
@@ -62,11 +60,7 @@ def _scrubbed(name: str, value: Any) -> Any:
         return {key: _scrubbed(key, inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [_scrubbed(name, inner) for inner in value]
-    if not isinstance(value, str):
-        return value
-    if name in ("url", "base_url"):
-        return public_url(value)
-    return "[hidden]" if _SECRET_NAME.search(name) and "${" not in value else value
+    return storable_setting(name, value) if isinstance(value, str) else value
 
 
 def _read_study_file(file: Path) -> "YamlDocument":

@@ -21,7 +21,7 @@ from recross._store.stored_run import Usage
 _Reading = TypeVar("_Reading")
 Send = Callable[[bytes, Request, bool], Awaitable[Reply]]
 
-TESTED, JUDGE = "model", "judge"
+TESTED, JUDGE, TOOL = "model", "judge", "tool"
 PLANNED = "planned"
 """The `detail` of the stand-in replies of a dry run."""
 _CONVERSATIONS_WATCHED = 2048

@@ -13,7 +13,7 @@ from recross._calls.budget import Budget
 from recross._calls.client import ModelClient
 from recross._calls.control import Control
 from recross._calls.keys import model_fingerprint
-from recross._calls.model import JUDGE, PLANNED, TESTED, Model
+from recross._calls.model import JUDGE, PLANNED, TESTED, TOOL, Model
 from recross._calls.prices import BATCH_DISCOUNT, cost_of, tariff_of
 from recross._calls.tokens import likely_tokens
 from recross._calls.waiting import ServerQueue
@@ -90,8 +90,10 @@ class ModelRoles:
             route = f"{identity} {spec.model_dump_json(include=_ROUTE)}"
             if route not in self._clients:
                 is_first = all(client.provider.identity != identity for client in self._clients.values())
+                # A tool's effects belong on this machine, and could not be repeated after the loss of a worker.
+                placed = provider if role == TOOL else relocate(provider)
                 client = self._clients[route] = ModelClient(
-                    relocate(provider), journal, self.control, budget, options.concurrency, servers[provider.server]
+                    placed, journal, self.control, budget, options.concurrency, servers[provider.server]
                 )
                 if (api := provider.batches()) and (options.batch or journal.batches(identity)):
                     self._queues[route] = BatchQueue(client, api)

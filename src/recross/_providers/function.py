@@ -4,21 +4,18 @@ import asyncio
 import hashlib
 import inspect
 import os
-import pkgutil
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from functools import cached_property, partial
-from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from recross._core.errors import RecrossError
 from recross._core.messages import Cause, Outcome, Reply, Request
 from recross._core.models import ModelSpec
 from recross._core.secrets import redact
 from recross._core.text import well_formed
+from recross._core.user_code import import_function
 from recross._providers.base import MOST_REPLY_BYTES, Provider
 from recross._providers.reading import ended, storable, too_large
 from recross._providers.reported import reply_of_messages
@@ -32,7 +29,7 @@ class FunctionProvider(Provider):
 
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)
-        self._function = spec.function or _import_function(spec)
+        self._function = spec.function or import_function(spec.model_name, spec.model)
         self._threads = ThreadPoolExecutor(_MOST_THREADS)
         self._asks_for = _further_parameters(self._function)
         self.takes_all_vars = "vars" in self._asks_for
@@ -93,20 +90,6 @@ def _read(answer: Any, request: Request) -> Reply:
         what = problem if isinstance(problem, ValueError) else "a message of the wrong shape"
         detail = f"the function returned {what}; return the reply as str, or a list of assistant and tool messages"
         return Reply(Outcome.FATAL, detail=detail, cause=Cause.THIS_CALL)
-
-
-def _import_function(spec: ModelSpec) -> Callable[..., Any]:
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # an installed command does not look where it is run
-    try:
-        function: Callable[..., Any] = pkgutil.resolve_name(spec.model_name)
-    except Exception as problem:
-        raise RecrossError(
-            f"{spec.model}: cannot import it ({type(problem).__name__}: {problem}). Write python/module:function."
-        ) from None
-    if not callable(function):
-        raise RecrossError(f"{spec.model}: this is not a function. Write python/module:function.")
-    return function
 
 
 def _describe(thing: Any) -> str:

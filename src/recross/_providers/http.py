@@ -49,7 +49,8 @@ class HttpProvider(Provider):
         self.base_url = slots.with_variables(given_url) or from_environment(self.url_variables) or self.default_url
         given_headers = (spec.headers or {}) | (endpoint.headers if endpoint else {})
         self._headers = {name: slots.with_variables(value) for name, value in given_headers.items()}
-        self._variables = slots.variables_in([given_url, *given_headers.values()])
+        command = spec.token_command or []
+        self._variables = slots.variables_in([given_url, *given_headers.values(), *command])
         self.slots = slots.slots_in([self.base_url, self._headers, endpoint.body if endpoint else {}], spec.model)
         self.needed_vars = frozenset(
             name.removeprefix(slots.VARS) for name in self.slots if name.startswith(slots.VARS)
@@ -57,7 +58,7 @@ class HttpProvider(Provider):
         self.has_sessions = "conversation_id" in self.slots
         self._key_variables = (spec.api_key_env,) if spec.api_key_env else self.key_variables
         self._key = from_environment(self._key_variables)
-        self.token_command = TokenCommand(spec.token_command) if spec.token_command else None
+        self.token_command = TokenCommand(list(map(slots.with_variables, command))) if command else None
         self._check_description()
         hosts = (urlsplit(self.base_url).hostname or "", "://")
         self._secrets = [

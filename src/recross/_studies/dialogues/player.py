@@ -141,6 +141,7 @@ class Player:
             self._check_turns(case, notices)
             self._check_scoring(case, notices)
             self._check_tools(case)
+            self._roles.check_vars(case.vars, case.where)
             histories.add(self._history(case) if len(case.turns) > 1 else None)
         if self._spec.audit and unanswered and not has_replies:
             raise RecrossError(f"{unanswered}: no dialogue has a recorded reply to audit. Add them, or test a --model.")
