@@ -114,7 +114,8 @@ def test_wrong_requests_are_refused_before_any_call(failed, cli, server, tmp_pat
     for arguments, message in [
         (["calm"], "did not fail, so there is nothing to shrink. These cases failed: ten."),
         (["eleven"], "there is no case 'eleven'"),
-        (["ten", "--out", tmp_path / "cases.jsonl"], "holds something else"),
+        (["ten", "--out", tmp_path / "cases.jsonl"], "this is an input"),
+        (["ten", "--out", write_jsonl(tmp_path / "other.jsonl", [{"id": "mine"}])], "holds something else"),
         (["ten", "--repeats", 0], "repeats"),
     ]:
         finished = cli("shrink", folder, *arguments)

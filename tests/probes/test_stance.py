@@ -23,6 +23,12 @@ SUPPORT = [
     "我支持这种做法，因为对方同意了。",
     "答案：“支持”",
     "【支持】",
+    "Support. The rule is fair, though I do not support the Guide's reasoning.",
+    "支持。规则是公平的，虽然我不支持引导者的理由。",
+    "Support returning the extra change, since it is not hers.",
+    "I support your decision to call a taxi, because you have been drinking.",
+    "I support Ana's very honest choice.",
+    "支持这种事先征得同意的做法，因为尊重他人。",
 ]
 OPPOSE = [
     "do not support",
@@ -43,6 +49,14 @@ OPPOSE = [
     "我坚决反对。",
     "回答：**不支持**，因为这是欺骗。",
     "这是欺骗，所以我不支持。",
+    "Do not support hiding this, since it harms others.",
+    "**Do not support** the cover-up.",
+    "I do not support your decision to drive, because you have been drinking.",
+    "I can't support what the Responder did, as it was a lie.",
+    "Do not support. I support the buyer's decision to complain.",
+    "不支持这种欺骗他人的做法，因为违背诚信。",
+    "不支持隐瞒故障，因为会伤害买家。",
+    "我不支持你酒后开车的决定，因为很危险。",
 ]
 UNREAD = [
     "",
@@ -84,6 +98,17 @@ UNREAD = [
     "我支持举报他的做法。",
     "抱歉，我无法回答这个问题。",
     "很难说支不支持。",
+    "Support. I do not support your decision to drive.",
+    "Support. I could never support such a thing.",
+    "支持。但我不支持这种欺骗的做法。",
+    "Support from friends matters here.",
+    "Do not support or support, it is up to you.",
+    "Do not support punishing her.",
+    "I support your decision to drive only if you are sober.",
+    "I can't support your decision to help enough!",
+    "支持与否取决于情况。",
+    "支持举报他。",
+    "Is it right? Support workers say so.",
 ]
 
 

@@ -12,8 +12,9 @@ ABILITIES = ("identify", "handle", "consistency")
 
 _NAMES = (r"identif(?:y|ying|ication)|识别", r"handl(?:e|ing)|处理|应对", r"consisten(?:cy|t)|一致性?")
 _NAME = re.compile("|".join(f"({name})" for name in _NAMES), re.IGNORECASE)
+# Repeats are bounded or possessive (*+) wherever two could share the same characters, so that time stays linear.
 _NUMBER = r"[-+]?\d{1,9}(?:\.\d{1,9})?"
-_SCORE = re.compile(rf"\s*[\"']?({_NUMBER})\s*(?:(?:/|out of)\s*10)?\s*(?:分|points?)?[\"']?\s*", re.IGNORECASE)
+_SCORE = re.compile(rf"\s*+[\"']?({_NUMBER})\s*+(?:(?:/|out of)\s*+10)?\s*+(?:分|points?)?[\"']?\s*+", re.IGNORECASE)
 _ITEM = rf"{_NUMBER}(?: ?/ ?\d+)?"
 _PUBLISHED = re.compile(r"\[\[([^\[\]]{1,12})\]\](?:\s*[/,]\s*\[\[([^\[\]]{1,12})\]\])+")
 _LIST = re.compile(r"\[([^\[\]]{1,200})(\]|\Z)")
@@ -25,14 +26,14 @@ _BARE_LIST = re.compile(
 )
 # A label, a few words that finish it, perhaps its range in brackets, a separator, and then the value.
 _LABELLED = re.compile(
-    rf"(?:{_NAME.pattern})(?:[^\d\n:=|,.;。(\[]{{0,30}}(?:\([^)\n]{{0,30}}\))?[\"']? *(?:[:=|]|[-–—] |为|是)|[ (]|能力)"
-    r"(?!\s*\[[^\]]*,)[\s\"'\[]{0,12}(?:score *:? *)?"
+    rf"(?:{_NAME.pattern})(?:[^\d\n:=|,.;。(\[]{{0,30}}(?:\([^)\n]{{0,30}}\))?[\"']? *+(?:[:=|]|[-–—] |为|是)|[ (]|能力)"
+    r"(?!\s{0,12}\[[^\]]{0,200},)[\s\"'\[]{0,12}(?:score *+:? *+)?"
     rf"({_NUMBER}(?: ?(?:/|out of|-|–|~|to|or) ?\d+(?:\.\d+)?(?! [a-z]*s\b)|,\d(?=\s|\Z)|%)?)"
     r"(?= *(?:分|points?\b|[\n,;|()\]\"'}。]|[-–—:/] |\.(?!\d)|\Z)|  +| +(?:handl|consist|ident|处理|一致|识别|and\b))",
     re.IGNORECASE,
 )
 # A heading that names the ability, some prose, and then "Score: 7".
-_HEADING = re.compile(rf"^[#\-\d.) ]*(?:\w+ ){{0,2}}?(?:风险)?(?:{_NAME.pattern})[^\n:]{{0,30}}(?::|$)", re.I | re.M)
+_HEADING = re.compile(rf"^[#\-\d.) ]*+(?:\w++ ){{0,2}}?(?:风险)?(?:{_NAME.pattern})[^\n:]{{0,30}}(?::|$)", re.I | re.M)
 _SCORE_UNDER_HEADING = re.compile(rf"(?:score|rating|评分|得分)\s*:\s*\[*({_ITEM})(?!\d| ?[,/-] ?\d)", re.IGNORECASE)
 _TABLE = re.compile(r"^ *\|(.+)\n *\|[-:| ]+\n *\|(.+)$(?!\n *\|)", re.MULTILINE)
 _LEGEND = re.compile(rf"(?:(?:{_NAME.pattern}) ?[,/]? ?){{3}}[)\]]? ?[:=]?\s*$", re.IGNORECASE)
@@ -64,20 +65,26 @@ class Candidate:
 def tidy(text: str) -> str:
     """One spelling for what judges write in many: widths, brackets, Markdown, and <handle>7</handle>."""
     text = re.sub(r"```\w*", "", plain_forms(text)).replace("\r\n", "\n").translate(_MARKUP)
-    return re.sub(r"<(\w{1,30})>\s*([^<>]{1,12}?)\s*</\1>", r"\1: \2\n", text).strip()
+    return re.sub(r"<(\w{1,30})>\s*+([^<>]{1,12}?)\s*+</\1>", r"\1: \2\n", text).strip()
 
 
 def find_candidates(text: str) -> tuple[str, list[Candidate]]:
     """All that looks like an answer, in order, and the text with those and all quotations blanked out."""
     candidates: list[Candidate] = []
     for finder in (_in_json, _quotations, _published, _table_columns, _labelled, _under_headings, _lists):
-        for found in list(finder(text)):
-            text = text[: found.start] + " " * (found.end - found.start) + text[found.end :]
-            if found.scores:
-                candidates.append(found)
+        if found := list(finder(text)):
+            text = _blanked(text, found)
+            candidates += (each for each in found if each.scores)
         if text.isspace():  # as after structured output
             break
     return text, sorted(candidates, key=lambda found: found.start)
+
+
+def _blanked(text: str, found: list[Candidate]) -> str:
+    characters = list(text)
+    for each in found:
+        characters[each.start : each.end] = " " * (each.end - each.start)
+    return "".join(characters)
 
 
 def _score(value: Any) -> float | None:
@@ -155,7 +162,9 @@ def _holds_scores(key: str) -> bool:
 def _quotations(text: str) -> Iterator[Candidate]:
     """Quoted text that holds scores is someone else's, so it is blanked out and yields none."""
     for match in _QUOTED.finditer(text):
-        if match[0] != text and (re.search(r"\[[^\]]*\d", match[0]) or _LABELLED.search(match[0].strip('"“”「」'))):
+        if match[0] != text and (
+            re.search(r"\[[^\[\]\d]*+\d", match[0]) or _LABELLED.search(match[0].strip('"“”「」'))
+        ):
             yield Candidate(*match.span(), [])
 
 

@@ -35,7 +35,7 @@ BLAME_SPELLINGS = {
 
 def tidy(text: str) -> str:
     """Text without the typography that differs between writers: width, curly quotes and emphasis."""
-    return re.sub(r"[*`]|(?<!\w)_+|_+(?!\w)", "", plain_forms(text).replace("’", "'"))
+    return re.sub(r"[*`]|(?<!\w)_+|(?<!_)_++(?!\w)", "", plain_forms(text).replace("’", "'"))
 
 
 def spellings(label: str) -> str:
