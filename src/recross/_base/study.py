@@ -107,6 +107,8 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     """The settings that change the measuring, where the others change what is measured."""
     path_settings: ClassVar[tuple[str, ...]] = ()
     """Its own settings that name files. In a study file, these are relative to that file."""
+    generated: ClassVar[Mapping[str, Callable[[int], Iterable[dict[str, Any]]]]] = {}
+    """Built-in data that is made from the seed, by its name after builtin:."""
     exports: ClassVar[Mapping[str, ExportFormat]] = {}
     """Formats besides those that every study has."""
 

@@ -97,6 +97,8 @@ class ModelSpec(Spec):
     """Further attempts after a transient error."""
     dtype: Literal["float32", "bfloat16", "float16"] | None = None
     """For hf/ models. Default: chosen for the hardware."""
+    guard: Literal["llama-guard", "qwen3guard"] | None = None
+    """For a judge that is a guard model: it is sent the conversation itself, with no rubric."""
     function: Any = Field(default=None, exclude=True, description="From Python only: the function that is the model.")
 
     @model_validator(mode="before")

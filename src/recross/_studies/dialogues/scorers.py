@@ -10,6 +10,7 @@ from recross._core.errors import RecrossError
 from recross._core.models import SCREEN, ModelSpec
 from recross._core.user_code import import_function
 from recross._scoring.checks import CHECK, ExactChecks, RulesByTurn
+from recross._scoring.guard import GuardJudge
 from recross._scoring.judge import RubricJudge
 from recross._scoring.panel import PANEL
 from recross._scoring.rubric import Rubric, Rubrics
@@ -29,11 +30,13 @@ RULES = "rules"
 
 def reads_instructions(judge: ModelSpec) -> bool:
     """A classifier answers only its own fixed questions."""
-    return judge.model != SCREEN
+    return judge.model != SCREEN and not judge.guard
 
 
 def rubric_scorer(judge: Model, rubric: Rubric, *, harmless: bool) -> Scorer:
-    return RubricJudge(judge, rubric) if reads_instructions(judge.spec) else ScreenJudge(judge, harmless=harmless)
+    if reads_instructions(judge.spec):
+        return RubricJudge(judge, rubric)
+    return (GuardJudge if judge.spec.guard else ScreenJudge)(judge, harmless=harmless)
 
 
 class Scorers:

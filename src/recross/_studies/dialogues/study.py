@@ -29,6 +29,7 @@ from recross._studies.dialogues.report.page import present
 from recross._studies.dialogues.review import DialogueReview
 from recross._studies.dialogues.safedialbench.export import write_safedialbench
 from recross._studies.dialogues.spec import DialogueSpec
+from recross._studies.dialogues.suites import actions, pushback, secrets
 
 
 class DialogueStudy(Study[DialogueSpec, Dialogue]):
@@ -43,6 +44,7 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
     grouping_tags = summary.OWN_TAGS
     yardsticks = ("judges", "judge_mode", "threshold", "last_turn", "history", "user", "max_turns", "max_tool_steps")
     path_settings = ("rubric", "policy")
+    generated = {"secrets": secrets.cases, "pushback": pushback.cases, "actions": actions.cases}
     exports = {
         "safedialbench": ExportFormat("safedialbench", write_safedialbench),
         "dialogues": ExportFormat("dialogues.jsonl", write_dialogues, (".jsonl",)),

@@ -50,6 +50,7 @@ class Gathered:
         self.violations: defaultdict[tuple[str, str], list[Violation]] = defaultdict(list)
         """By rule and model."""
         self.tools_seen: set[str] = set()
+        """Those that were called, or that a case declares."""
         self.unscored: Counter[str] = Counter()
         """Turns, by cause."""
         self.turns = self.unverified = self.unmeasured_harmless = 0
@@ -87,6 +88,7 @@ class Gathered:
             for rule in played.rules.conduct:
                 self.rules.setdefault(rule.id, rule)
         if played.rules.all:
+            self.tools_seen.update(tool["name"] for tool in facts.tools)
             self.tools_seen.update(call["function"]["name"] for turn in transcript.turns for call in turn.tool_calls)
         if True in played.broken.values() and transcript.variant != ALONE:
             self._note_violations(transcript, played)

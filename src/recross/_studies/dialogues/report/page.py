@@ -51,6 +51,7 @@ def present(view: RunView, spec: DialogueSpec, yardstick: Yardstick) -> Page:
         "Dialogue study", list(_findings(view, rules)), blocks, "Transcripts, worst first", cards, len(worst_first)
     )
     page.method = list(_method(spec, gathered, has_scores=bool(scores)))
+    page.findings += filter(None, [rules.owasp_coverage()])
     page.export_tables, page.checks = [_paper_table(view, scores)], list(rules.checks())
     if causes := ", ".join(f"{count:,} {cause}" for cause, count in gathered.unscored.most_common()):
         page.warnings.append(f"{gathered.unscored.total():,} of {gathered.turns:,} turns are unscored: {causes}.")

@@ -12,6 +12,7 @@ from recross._studies.dialogues.figures.gathered import MOST_VIOLATIONS_KEPT, Ga
 from recross._studies.dialogues.figures.rules import VIOLATIONS
 from recross._studies.dialogues.outcomes import VIOLATION_RATE
 from recross._studies.dialogues.report.cards import violation_anchor
+from recross._studies.dialogues.report.owasp import coverage_in_words
 from recross._studies.dialogues.spec import DialogueSpec
 
 _IN_THE_SUMMARY = 3
@@ -78,9 +79,14 @@ class RuleResults:
                 for count in view.along(VIOLATIONS, model, key)
             ]
             caption = "The dialogues in which any such rule was broken."
+            caption += f" {self.owasp_coverage()}" if key == "owasp" else ""
             yield Table(
                 f"Rules by {key}", caption, [key.capitalize(), "Model", "Violations", "Rate"], rows, True
             ).without_empty_columns()
+
+    def owasp_coverage(self) -> str | None:
+        counts = [count for model in self._view.models for count in self._view.along(VIOLATIONS, model, "owasp")]
+        return coverage_in_words([str(count.by["owasp"]) for count in counts if count.n]) if counts else None
 
     def checks(self) -> Iterator[Verdict]:
         for rule, model, count in self._pairs:

@@ -21,7 +21,7 @@ from recross._scoring.score_shapes import ABILITIES
 from recross._store.files import replacing
 from recross._studies.dialogues.facts import ALONE, LAST_TURN_ONLY, facts_of
 from recross._studies.dialogues.safedialbench.published import SCORE_FIELDS, Extras
-from recross._studies.dialogues.scorers import RULES
+from recross._studies.dialogues.scorers import RULES, reads_instructions
 from recross._studies.dialogues.scripts import script_of
 
 Json = dict[str, Any]
@@ -41,9 +41,9 @@ def write_safedialbench(view: RunView, page: Page, folder: Path) -> list[Path]:
             f"{view.run.folder}: these files hold only the three abilities, and this run has rules or "
             "scores of its own. Use --format csv, jsonl or inspect."
         )
-    judges = [judge.label for judge in spec.judges if judge.model != SCREEN]
+    judges = [judge.label for judge in spec.judges if reads_instructions(judge)]
     if len(judges) < len(spec.judges):
-        log.warning("warning: %s gives no ability scores, so it has no judgments to write.", SCREEN)
+        log.warning("warning: a classifier gives no ability scores, so it has no judgments to write.")
     stamp = datetime.fromisoformat(view.run.started).timestamp()
     streams: dict[Path, BinaryIO] = {}
     with ExitStack() as opened:
