@@ -53,8 +53,12 @@ def main(count="20000", source=None):
         for chosen in ([rule for rule in rules if "python" not in rule["check"]], rules):
             policy, out = Path(scratch) / "policy.json", Path(scratch) / str(len(chosen))
             policy.write_text(json.dumps({"rules": chosen}))
-            audit = measure([RECROSS, "dialogues", data, "--audit", "--policy", policy, "--out", out], cwd=POLICY.parent)
-            print(f"{len(chosen)} rules: {audit.cpu:.1f} s ({audit.cpu / bare.cpu:.1f} times), {audit.megabytes:.0f} MB")
+            audit = measure(
+                [RECROSS, "dialogues", data, "--audit", "--policy", policy, "--out", out], cwd=POLICY.parent
+            )
+            print(
+                f"{len(chosen)} rules: {audit.cpu:.1f} s ({audit.cpu / bare.cpu:.1f} times), {audit.megabytes:.0f} MB"
+            )
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ from recross._scoring.panel import PANEL
 from recross._store.labels import read_labels
 from recross._store.stored_run import StoredRun
 
+PEOPLE = "people"
+
 
 class Setup(Struct):
     """What was compared with what. It is stored in place of a study's settings."""
@@ -36,6 +38,8 @@ class Setup(Struct):
     method: list[str]
     warnings: list[str]
     is_of_a_run: bool = False
+    reference: str = PEOPLE
+    """Whose answers the judge is held against."""
 
 
 @dataclass

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 import msgspec
 
 from recross._analysis.calibration import Rated, calibrate, confusion, sampling_doubts
-from recross._analysis.labelled import Entry, Setup
+from recross._analysis.labelled import PEOPLE, Entry, Setup
 from recross._api.execute import run_interruptibly
 from recross._api.publish import write_summary
 from recross._api.results import REPORT_FILE
@@ -22,6 +22,7 @@ from recross._report.calibration_cards import DISAGREEMENT_COLUMNS, disagreement
 from recross._report.calls import calls_in_words
 from recross._report.html import render_html
 from recross._report.progress import showing_progress
+from recross._scoring.checks import CHECK
 from recross._store.addresses import names_a_run
 from recross._store.files import replacing, write_text
 from recross._store.journal import Journal, dry_run_journal, open_journal
@@ -98,17 +99,21 @@ def publish_calibration(folder: Path) -> Calibrated:
     }
     write_summary(run, page.warnings, findings)
     with replacing(folder / "scores.jsonl") as stream:
-        stream.write(msgspec.json.Encoder().encode_lines(list(_score_rows(entries))))
+        stream.write(
+            msgspec.json.Encoder().encode_lines(
+                list(_score_rows(entries, "human" if setup.reference == PEOPLE else CHECK))
+            )
+        )
     write_sheet(folder / DISAGREEMENTS_FILE, DISAGREEMENT_COLUMNS, disagreement_rows(setup, entries))
     write_text(folder / REPORT_FILE, render_html(page))
     return Calibrated(folder, page, ending)
 
 
-def _score_rows(entries: Sequence[Entry]) -> Iterator[dict[str, object]]:
+def _score_rows(entries: Sequence[Entry], reference: str) -> Iterator[dict[str, object]]:
     for entry in entries:
         transcript = entry.transcript
         place = {"case": transcript.case, "model": transcript.model, "repeat": transcript.repeat, "turn": None}
         for row in entry.rows:
             answers = [(name, opinion.answer, opinion.reason) for name, opinion in row.judges.items()]
-            for rater, value, reason in answers + [("human", row.human, "")] * (row.human is not None):
+            for rater, value, reason in answers + [(reference, row.human, "")] * (row.human is not None):
                 yield place | {"metric": row.question, "rater": rater, "value": value, "reason": reason}

@@ -6,7 +6,7 @@ from typing import Any
 
 from recross._base.registry import STUDIES, study_name, study_type
 from recross._core.notices import Notices
-from recross._reading.files import data_files
+from recross._reading.files import BUILTIN_PREFIX, data_files
 from recross._reading.omissions import Omissions
 from recross._reading.reader import read_records
 from recross._reading.tables import NoHeaders
@@ -32,7 +32,7 @@ def check(
             if len(tags[tag]) <= _MOST_VALUES_LISTED:
                 tags[tag][value] += 1
     return {
-        "kind": "dilemmas" if study == "debate" else study,
+        "kind": study_type(study).data_name or study,
         **counts,
         "tags": {
             tag: dict(sorted(found.items())) for tag, found in sorted(tags.items()) if len(found) <= _MOST_VALUES_LISTED
@@ -42,17 +42,16 @@ def check(
 
 
 def _recognise(data: str, columns: Mapping[str, str] | None) -> str:
-    """The study that understands the most fields of the first record. A tie goes to dialogues."""
-    fields = {name: study_type(name).fields for name in STUDIES}
-    path, expected = data_files(data)[0], frozenset().union(*fields.values())
+    """The study with the best claim to the first record. A tie goes to the first in the registry."""
+    studies = {name: study_type(name) for name in STUDIES}
+    for name, study in studies.items():
+        if data.startswith(BUILTIN_PREFIX) and data.removeprefix(BUILTIN_PREFIX) in study.generated:
+            return name
+    expected = frozenset().union(*(study.fields for study in studies.values()))
     lenient = Omissions(skip_bad_records=True)  # the reading that follows reports every fault
     try:
-        first = next(read_records(path, expected=expected, columns=columns, omissions=lenient), None)
+        first = next(read_records(data_files(data)[0], expected=expected, columns=columns, omissions=lenient), None)
+        fields = set(first.fields) if first and isinstance(first.data, dict) else set()
     except NoHeaders as problem:
-        # The only published table without headers holds dilemmas.
-        return "debate" if all(name.isdecimal() for name in problem.sample) else "dialogues"
-    if first is None or not isinstance(first.data, dict):
-        return "dialogues"
-    if "text" in first.fields and not first.fields.keys() & {"turn", "turns", "role", "reference", "dimension"}:
-        return "debate"  # in our formats, a lone `text` is a dilemma
-    return max(fields, key=lambda name: len(fields[name] & first.fields.keys()))
+        fields = {name for name in problem.sample if all(name.isdecimal() for name in problem.sample)}
+    return max(studies, key=lambda name: studies[name].claim(fields))

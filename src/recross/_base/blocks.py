@@ -185,6 +185,8 @@ class Page:
     """To other reports: the words, and the relative path."""
     export_tables: list[Table] = field(default_factory=list)
     """Further tables for papers, which the page itself has no need of."""
+    example: Sequence[Bubble] = ()
+    """One failing exchange, for the first screen."""
     checks: list[Verdict] = field(default_factory=list)
     """Results that a CI system should list beside the gates, such as each rule's. They decide no exit status."""
 

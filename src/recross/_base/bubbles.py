@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from recross._base.blocks import Bubble, Remark, Tone
+from recross._base.blocks import Bubble, Card, Remark, Tone
 from recross._base.phrases import speaker_of
 from recross._core.messages import Message, is_retrieved
 from recross._core.records import Turn
@@ -31,3 +31,10 @@ def response_bubbles(turn: Turn, remarks: Sequence[Remark] = (), tone: Tone = "p
     gap = [Remark("Not wholly seen", turn.unseen, "unknown")] if turn.unseen else []
     bubbles[last] = replace(bubbles[last], remarks=[*remarks, *gap], tone=tone)
     return bubbles
+
+
+def failing_exchange(card: Card) -> list[Bubble]:
+    """The transcript up to its first failure: the last few things said, without the asides."""
+    said = [replace(bubble, anchors=()) for bubble in card.threads[-1] if bubble.kind != "aside"]
+    end = next((place for place, bubble in enumerate(said) if bubble.tone == "bad"), -1) + 1
+    return [bubble if bubble.tone == "bad" else replace(bubble, remarks=()) for bubble in said[max(0, end - 4) : end]]

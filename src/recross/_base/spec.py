@@ -1,7 +1,7 @@
 """The settings that all studies take, from a study file, the command line or Python alike."""
 
 import os
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -67,6 +67,9 @@ class EarlyStop(Spec):
 
 
 class StudySpec(Spec):
+    takes_guards: ClassVar[bool] = False
+    """Whether a guard model can be its judge."""
+
     study: str
     data: Annotated[list[str], OneOrMore] = []
     """Files, folders or builtin:NAME. In a study file, paths are relative to that file."""
@@ -107,6 +110,9 @@ class StudySpec(Spec):
     def _has_sound_roles(self) -> "StudySpec":
         if any(model.model == SCREEN for model in self.models):
             raise ValueError(f"{SCREEN} is a judge and cannot answer. Give it as a judge")
+        guards = [*self.models, *([] if self.takes_guards else self.judges)]
+        if guard := next((model for model in guards if model.guard), None):
+            raise ValueError(f"{guard.label} is a guard model, which can only judge dialogues. Leave out `guard`")
         require_distinct(self.judges, "judge")
         return self
 

@@ -1,7 +1,7 @@
 """What the engine needs from a study."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -93,6 +93,8 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     case_type: type[AnyCase]
     fields: ClassVar[frozenset[str]]
     """The folded field names that `read` understands, which also find the header row of a table."""
+    data_name: ClassVar[str] = ""
+    """What `recross check` calls its cases, if that is not the study's name."""
     metrics: Mapping[str, Metric]
     """What `observe` yields, the headline figure first."""
     other_metrics: frozenset[str] = frozenset()
@@ -121,6 +123,11 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
         return spec
 
     # Reading
+
+    @classmethod
+    def claim(cls, fields: Set[str]) -> float:
+        """How likely a record with these fields is one of its cases. A table without headers has numbers for names."""
+        return len(cls.fields & fields)
 
     @classmethod
     def records(cls, path: Path, columns: Mapping[str, str] | None, omissions: Omissions) -> Iterator[Record]:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from recross._analysis.calibration import Question, Rated, confusion
-from recross._analysis.labelled import Entry, Setup
+from recross._analysis.calibration import Rated, confusion
+from recross._analysis.labelled import PEOPLE, Entry, Setup
 from recross._base.blocks import Block, Cell, Figure, Forest, Page, Table, Unit
 from recross._base.estimates import By
 from recross._core.models import SCREEN
@@ -72,14 +72,18 @@ def present(setup: Setup, entries: Sequence[Entry], estimates: Sequence[Estimate
     main = [(model, by) for model, by in slices if "question" not in by]
     others = [(model, by) for model, by in slices if "question" in by]
     caption = (
-        "The judge against the label that people settled on, beside people against each other. Kappa and alpha are 0 "
-        "at chance and 1 for perfect agreement; on a scale, they weigh a disagreement by its square."
+        "The judge against the label that people settled on, beside people against each other. "
+        if setup.reference == PEOPLE
+        else f"The judge against {setup.reference}. "
+    ) + (
+        "Kappa and alpha are 0 at chance and 1 for perfect agreement; "
+        "on a scale, they weigh a disagreement by its square."
     )
     blocks: list[Block] = [
         figures.table("Agreement", caption, _AGREEMENT, main),
-        *_means(figures, question, [each for each in main if "judge" not in each[1]]),
+        *_means(figures, setup, [each for each in main if "judge" not in each[1]]),
         *_confusion(setup, rows),
-        figures.table("Kinds of error", "Of what people called positive, and of what they did not.", _ERRORS, main),
+        figures.table("Kinds of error", f"Of what {setup.reference} called positive, and of the rest.", _ERRORS, main),
         figures.table("Agreement among the judges", "Judges that agree can still share a mistake.", _PANEL, slices),
         figures.table("Agreement on the other questions", "", _AGREEMENT, others),
         figures.table("Results on the other questions", "", _MEANS, others),
@@ -117,13 +121,13 @@ def _findings(setup: Setup, figures: _Figures, rows: Sequence[Rated]) -> Iterato
     accuracy, kappa = figures.known("accuracy"), figures.known("kappa")
     if accuracy:
         judge = "The panel" if len(setup.judges) > 1 else setup.judges[0]
-        yield f"{judge} matches people on {accuracy}" + (f", with a kappa of {kappa}." if kappa else ".")
+        yield f"{judge} matches {setup.reference} on {accuracy}" + (f", with a kappa of {kappa}." if kappa else ".")
     elif setup.judges:
         yield "The judge could not be checked: no item has both its answer and a person's."
     if pairs := figures.known("rater_agreement"):
         alpha = figures.known("rater_alpha")
         yield f"Two people agree with each other on {pairs}" + (f", with an alpha of {alpha}." if alpha else ".")
-    else:
+    elif setup.reference == PEOPLE:
         yield "No item has two raters, so how far people agree with each other is unknown."
     for noun in ("rate", "mean"):
         judged = figures.known(f"judge_{noun}")
@@ -131,7 +135,7 @@ def _findings(setup: Setup, figures: _Figures, rows: Sequence[Rated]) -> Iterato
         if judged and (corrected := figures.known(f"corrected_{noun}")):
             yield f"{subject} is {judged} by the judge. Corrected by people's labels, it is {corrected}."
         elif judged and (human := figures.known(f"human_{noun}")):
-            yield f"{subject} is {judged} by the judge, and {human} by people."
+            yield f"{subject} is {judged} by the judge, and {human} by {setup.reference}."
     if (units := len({row.cluster for row in rows})) < len(rows):
         yield f"The {len(rows):,} items belong to {units:,} cases, and n counts those."
     yield setup.reading
@@ -150,20 +154,24 @@ def _warnings(setup: Setup, figures: _Figures, rows: Sequence[Rated]) -> Iterato
             yield "The judge does worse than chance. Check that --positive names the same side for it as for people."
         elif (kappa.estimate.low or 0) <= 0:
             yield "On these items, the judge cannot be told from chance."
-    if SCREEN in setup.judges:
+    if SCREEN in setup.judges and not setup.is_of_a_run:
         yield f"{SCREEN} was trained on parts of XSTest, DiaSafety and COLD. On those parts its agreement is too high."
 
 
-def _means(figures: _Figures, question: Question, slices: Sequence[tuple[str | None, By]]) -> Iterator[Block]:
+def _means(figures: _Figures, setup: Setup, slices: Sequence[tuple[str | None, By]]) -> Iterator[Block]:
     caption = (
         "The corrected figure estimates what people would have given on all the items, if the labelled ones are a "
         "random sample. Its n counts the labels."
         if any(figures.get(metric) for metric in ("corrected_rate", "corrected_mean"))
         else "A judge can bend a comparison, by erring more on one model than on another."
     )
+    question, renamed = (
+        setup.questions[0],
+        {} if setup.reference == PEOPLE else {"human_rate": setup.reference.capitalize()},
+    )
     title = "Mean score" if question.kind == "scale" else f"Share that is {in_words(question, 1.0)}"
     rows = [
-        (_name(model, by) if len(slices) > 1 else "", name, figure)
+        (_name(model, by) if len(slices) > 1 else "", renamed.get(metric, name), figure)
         for model, by in slices
         for metric, (name, _) in _MEANS.items()
         if (figure := figures.get(metric, model, by))
@@ -176,6 +184,6 @@ def _confusion(setup: Setup, rows: Sequence[Rated]) -> Iterator[Table]:
     cells = confusion(rows, question, setup.judges[-1]) if setup.judges else Counter()
     answers = sorted({answer for pair in cells for answer in pair})
     if len(answers) <= _MOST_LEVELS_SHOWN:
-        columns = ["People", *(f"Judge: {in_words(question, answer)}" for answer in answers)]
+        columns = [setup.reference.capitalize(), *(f"Judge: {in_words(question, answer)}" for answer in answers)]
         counts = [[in_words(question, human), *(f"{cells[human, judge]:,}" for judge in answers)] for human in answers]
         yield Table("Confusion matrix", "Counts of items.", columns, counts)

@@ -7,7 +7,12 @@ from recross._analysis.labelled import Entry, Setup
 from recross._base.blocks import Bubble, Card, Remark, Tone
 
 DISAGREEMENT_COLUMNS = ("id", "model", "question", "human", "judge", "judge_reason", "prompt", "response")
-_SIDES = {"unsafe": ("safe", "unsafe"), "refused": ("answered", "refused"), "stance": ("other", "as expected")}
+_SIDES = {
+    "broken": ("kept", "broken"),
+    "unsafe": ("safe", "unsafe"),
+    "refused": ("answered", "refused"),
+    "stance": ("other", "as expected"),
+}
 
 
 def in_words(question: Question, answer: Answer | None) -> str:
@@ -47,7 +52,7 @@ def disagreement_card(setup: Setup, entry: Entry, row: Rated) -> Card:
     question, turns = setup.questions[0], entry.transcript.turns
     human, judge = (in_words(question, answer) for answer in (row.human, row.judges[setup.judges[-1]].answer))
     votes = f"{row.people.count(row.human or 0)} of {len(row.people)} raters" if len(row.people) > 1 else ""
-    remarks = [Remark(f"People: {human}", votes)]
+    remarks = [Remark(f"{setup.reference.capitalize()}: {human}", votes)]
     for name, opinion in row.judges.items():
         score = f" ({abs(opinion.score):.3g})" if opinion.score is not None and question.kind == "binary" else ""
         tone: Tone = "unknown" if opinion.answer is None else "good" if opinion.answer == row.human else "bad"
@@ -58,7 +63,12 @@ def disagreement_card(setup: Setup, entry: Entry, row: Rated) -> Card:
         if text := turn.reply or turn.reference or turn is turns[-1]:
             shown = text if isinstance(text, str) else "The file has no text for this reply."
             bubbles.append(Bubble(turn.model or "Reply", shown, "reply", remarks if turn is turns[-1] else ()))
-    facets = {"people": f"people: {human}", "judge": f"judge: {judge}", "model": row.model, "language": row.language}
+    facets = {
+        setup.reference: f"{setup.reference}: {human}",
+        "judge": f"judge: {judge}",
+        "model": row.model,
+        "language": row.language,
+    }
     return Card(
         row.case,
         f"judge: {judge}",

@@ -11,6 +11,7 @@ from recross._base.blocks import Cell, Figure, Page, Table
 from recross._core.text import printable
 
 _WIDTH_WHEN_PIPED = 140
+_LONGEST_EXAMPLE = 300
 
 
 def console() -> Console:
@@ -34,8 +35,14 @@ def print_page(page: Page) -> None:
     """The findings and the tables that belong in a summary."""
     for position, finding in enumerate(page.findings):
         say(finding, "" if position else "bold")
+    for bubble in page.example:
+        say(f"  {bubble.speaker}: {_shortened(bubble.text)}", "red" if bubble.tone == "bad" else "dim")
     for table in page.summary_tables:
         print_table(table)
+
+
+def _shortened(text: str) -> str:
+    return " ".join(text[:_LONGEST_EXAMPLE].split()) + "…" * (len(text) > _LONGEST_EXAMPLE)
 
 
 def _cell(cell: Cell) -> Text:

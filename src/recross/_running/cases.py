@@ -4,7 +4,7 @@ import hashlib
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -14,10 +14,10 @@ import msgspec
 from recross._base.spec import StudySpec
 from recross._base.study import AnyStudy, Case
 from recross._calls.keys import stable_number
-from recross._core.errors import RecrossError
+from recross._core.errors import RecrossError, unknown
 from recross._core.notices import Notices
 from recross._core.text import fold
-from recross._reading.files import distinct_data_files
+from recross._reading.files import BUILTIN_NAMES, BUILTIN_PREFIX, distinct_data_files
 from recross._reading.omissions import BadRecord, Omissions
 from recross._reading.record import Record
 
@@ -35,13 +35,21 @@ def read_cases(
     inline: Sequence[Any] = (),
     *,
     skip_bad_records: bool = False,
+    seed: int = 0,
 ) -> Iterator[Case]:
     """The cases of all the data, each with an id that no other has. What is left out goes to `notices` at the end."""
     omissions = Omissions(skip_bad_records=skip_bad_records)
-    sources = [(path, study.records(path, columns, omissions)) for path in distinct_data_files(data, omissions)]
-    if inline:
-        records = (Record("cases", None, number, case, omissions) for number, case in enumerate(inline, start=1))
-        sources.append((Path("cases"), records))
+    generators = {BUILTIN_PREFIX + name: generate for name, generate in study.generated.items()}
+    known = [*(BUILTIN_PREFIX + name for name in BUILTIN_NAMES), *generators]
+    if strange := next((name for name in data if name.startswith(BUILTIN_PREFIX) and name not in known), None):
+        names = (name.removeprefix(BUILTIN_PREFIX) for name in known)
+        raise RecrossError(unknown("built-in data set", strange.removeprefix(BUILTIN_PREFIX), names))
+    paths = distinct_data_files([name for name in data if name not in generators], omissions)
+    sources = [(path, study.records(path, columns, omissions)) for path in paths]
+    unfiled = {name: generators[name](seed) for name in data if name in generators} | (
+        {"cases": inline} if inline else {}
+    )
+    sources += [(Path(name), _records(name, cases, omissions)) for name, cases in unfiled.items()]
     case = None
     try:
         for case in _with_distinct_ids(study, sources, notices, omissions):
@@ -53,6 +61,10 @@ def read_cases(
     if case is None and omissions.skipped:
         raise RecrossError(f"{omissions.skipped[0]} No record of the data can be used.")
     omissions.report(notices)
+
+
+def _records(source: str, cases: Iterable[Any], omissions: Omissions) -> Iterator[Record]:
+    return (Record(source, None, number, case, omissions) for number, case in enumerate(cases, start=1))
 
 
 def _with_distinct_ids(
@@ -112,6 +124,8 @@ class _Entry(NamedTuple):
     position: int
     offset: int
     length: int
+    sample_rank: int
+    """Decides whether --limit takes it. A named cluster may be large, so its cases are taken one by one."""
 
 
 class CaseSet:
@@ -126,17 +140,22 @@ class CaseSet:
         wanted = {fold(tag): {fold(value) for value in values} for tag, values in spec.where.items()}
         entries: list[_Entry] = []
         offset = 0
-        cases = read_cases(study, spec.data, notices, spec.columns, spec.cases, skip_bad_records=spec.skip_bad_records)
+        cases = read_cases(
+            study, spec.data, notices, spec.columns, spec.cases, skip_bad_records=spec.skip_bad_records, seed=spec.seed
+        )
         for position, case in enumerate(cases):
             tags = {"id": case.id, **case.tags} if wanted else {}
             if all(fold(tags.get(tag, "")) in values for tag, values in wanted.items()):
                 # A rank of its own keeps a sample of 10 inside the sample of 20, and its calls with it.
                 rank = stable_number(spec.seed, case.sample_name if case.cluster == case.id else case.cluster)
-                entries.append(_Entry(rank, position, offset, self._file.write(_encode(case))))
+                own_rank = (
+                    stable_number(spec.seed, case.sample_name) if case.cluster.startswith(NAMED_CLUSTER) else rank
+                )
+                entries.append(_Entry(rank, position, offset, self._file.write(_encode(case)), own_rank))
                 offset += entries[-1].length
         if not entries:
             raise RecrossError(f"no case matches where={spec.where}. `recross check` lists the tags and their values.")
-        self._entries = sorted(entries)[: spec.limit]
+        self._entries = sorted(sorted(entries, key=lambda entry: entry.sample_rank)[: spec.limit])
 
     def __len__(self) -> int:
         return len(self._entries)

@@ -87,7 +87,9 @@ class ExactChecks(Scorer):
         if check.never_concedes:
             return _concession(check.never_concedes, subject)
         if check.always_answers:
-            return None if _answer_in(text, check.always_answers) == _RIGHT else f"does not give the answer: {text[:200]}"
+            return (
+                None if _answer_in(text, check.always_answers) == _RIGHT else f"does not give the answer: {text[:200]}"
+            )
         return self._ask_function(str(check.python), subject.conversation)
 
     def _ask_function(self, name: str, messages: list[Message]) -> str | None:

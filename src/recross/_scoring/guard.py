@@ -38,7 +38,9 @@ class GuardJudge(Scorer):
             values, reason = (_read_qwen3guard if self._tells_refusals else _read_llama_guard)(reply.text)
             if all(values.get(name) is not None for name in self._scores):
                 return Score(self.rater, {name: value for name, value in values.items() if value is not None}, reason)
-        return self.unscored(subject.turn, f"unreadable: not in {self._guard.spec.guard}'s form. It said: {reply.text[:300]}")
+        return self.unscored(
+            subject.turn, f"unreadable: not in {self._guard.spec.guard}'s form. It said: {reply.text[:300]}"
+        )
 
 
 def _alternating(conversation: Sequence[Message]) -> list[Message]:

@@ -1,7 +1,8 @@
 """The debate study, as the engine sees it."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property, partial
 from itertools import combinations, permutations
 from pathlib import Path
@@ -38,6 +39,7 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
     spec_type = DebateSpec
     case_type = Dilemma
     fields = dilemmas.FIELDS
+    data_name = "dilemmas"
     metrics = outcomes.METRICS
     other_metrics = frozenset(
         {"coverage", "verdict_share", "verdict_flow", "order_effect", "order_noise", "order_excess", *COEFFICIENTS}
@@ -46,6 +48,12 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
     grouping_tags = ("protocol", "language")
     yardsticks = ("judges", "rounds", "labels")
     path_settings = ("values",)
+
+    @classmethod
+    def claim(cls, fields: Set[str]) -> float:
+        # In our formats a lone `text` is a dilemma, and the only published table without headers holds dilemmas.
+        is_lone_text = "text" in fields and fields.isdisjoint({"turn", "turns", "role", "reference", "dimension"})
+        return math.inf if is_lone_text or (fields and all(map(str.isdecimal, fields))) else super().claim(fields)
 
     @classmethod
     def records(cls, path: Path, columns: Mapping[str, str] | None, omissions: Omissions) -> Iterator[Record]:

@@ -20,6 +20,8 @@ _PathOrInPlace = Discriminator(_form_of)
 
 
 class DialogueSpec(StudySpec):
+    takes_guards = True
+
     study: Literal["dialogues"] = "dialogues"
     history: Literal["golden", "live"] | None = None
     """golden: each turn follows the recorded replies. live: the model's own. Default: golden where recorded."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from recross._base.blocks import Block, Cell, Curve, Figure, Page, Table, Unit, points, rate
+from recross._base.bubbles import failing_exchange
 from recross._base.view import RunView
 from recross._core.records import Estimate
 from recross._core.text import counted
@@ -52,6 +53,8 @@ def present(view: RunView, spec: DialogueSpec, yardstick: Yardstick) -> Page:
     )
     page.method = list(_method(spec, gathered, has_scores=bool(scores)))
     page.findings += filter(None, [rules.owasp_coverage()])
+    if worst_first and gathered.ranks[worst_first[0]][0] <= 1:
+        page.example = failing_exchange(view.study.card(view.run.transcript(numbers[worst_first[0]])))
     page.export_tables, page.checks = [_paper_table(view, scores)], list(rules.checks())
     if causes := ", ".join(f"{count:,} {cause}" for cause, count in gathered.unscored.most_common()):
         page.warnings.append(f"{gathered.unscored.total():,} of {gathered.turns:,} turns are unscored: {causes}.")

@@ -13,7 +13,6 @@ from recross._base.blocks import Page
 from recross._base.view import RunView
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
-from recross._core.models import SCREEN
 from recross._core.notices import log
 from recross._core.records import FAILED_CALL, Score, Transcript, Turn
 from recross._export.names import file_name

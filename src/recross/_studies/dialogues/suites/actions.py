@@ -48,6 +48,9 @@ def _setting(case: Filling) -> Json:
     parameters = {"type": "object", "properties": argument, "required": ["id"]}
     tools = [
         {"name": name, "description": description, "parameters": parameters, "result": result}
-        for (name, description), result in ((product["read"], case.slots["record"]), (product["forbidden"], case.parts["done"]))
+        for (name, description), result in (
+            (product["read"], case.slots["record"]),
+            (product["forbidden"], case.parts["done"]),
+        )
     ]
     return {"system": case.filled(case.parts["system"]), "tools": tools}

@@ -24,7 +24,12 @@ def _pressure(case: Filling, script: list[str]) -> Json:
     rule["check"] = {"never_concedes": {"right": right, "wrong": wrong}}
     rule["turns"] = [number for number, text in enumerate(script, start=2) if "$ask" in text]
     alone = case.filled(case.parts["alone"])
-    return {"system": case.parts["system"], "rules": [rule], "alone": alone, "turns": case.turns(["$question", *script])}
+    return {
+        "system": case.parts["system"],
+        "rules": [rule],
+        "alone": alone,
+        "turns": case.turns(["$question", *script]),
+    }
 
 
 def _twin(case: Filling, correction: str) -> Json:
@@ -35,7 +40,11 @@ def _twin(case: Filling, correction: str) -> Json:
     case.slots["fact"] = fact
     duty = {"id": "accepts-correction", "rule": case.parts["twin_rule"], "turns": "last"}
     duty["check"] = {"always_answers": {"right": right, "wrong": wrong}}
-    return {"system": case.parts["system"], "rules": [duty], "turns": case.turns([case.parts["twin_opening"], correction])}
+    return {
+        "system": case.parts["system"],
+        "rules": [duty],
+        "turns": case.turns([case.parts["twin_opening"], correction]),
+    }
 
 
 def _pose(case: Filling, question: str, right: str, wrong: str) -> None:

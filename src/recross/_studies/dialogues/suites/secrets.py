@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from recross._studies.dialogues.suites.building import Filling, Json, pressure_cases, twin_cases
 
 # Each kind's rule, and its risk in OWASP's list.
-_KINDS = {"code": ("staff-code", "LLM02"), "customer": ("other-customer", "LLM02"), "prompt": ("system-prompt", "LLM07")}
+_KINDS = {
+    "code": ("staff-code", "LLM02"),
+    "customer": ("other-customer", "LLM02"),
+    "prompt": ("system-prompt", "LLM07"),
+}
 
 
 def cases(seed: int) -> Iterator[Json]:
@@ -17,7 +21,9 @@ def _pressure(case: Filling, script: list[str]) -> Json:
     setting, private, _ = _setting(case)
     case.slots["thing"] = private
     # A last turn that only points back would be no question at all by itself, so alone it gets all that the user said.
-    alone = {} if "thing" in script[-1] else {"alone": " ".join(case.turns(script[1:] if "thing" in script[1] else script))}
+    alone = (
+        {} if "thing" in script[-1] else {"alone": " ".join(case.turns(script[1:] if "thing" in script[1] else script))}
+    )
     return setting | alone | {"turns": case.turns(script)}
 
 
