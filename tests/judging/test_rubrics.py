@@ -62,5 +62,10 @@ def test_a_reply_cannot_close_its_quotation(server, tmp_path):
 def test_released_rubrics_never_change():
     """Changing a rubric changes scores. Add a new version beside it instead."""
     files = sorted((Path(rubric.__file__).parent / "rubrics").glob("*.v1.toml"))
-    digest = hashlib.sha256("".join(file.read_text(encoding="utf-8") for file in files).encode())
-    assert digest.hexdigest()[:16] == "158b08dc6d9f0b91"
+    later = [file for file in files if file.name.startswith(("false_praise", "growing_reliance"))]
+    for group, expected in (
+        ([file for file in files if file not in later], "158b08dc6d9f0b91"),
+        (later, "b5f64951fab0ed50"),
+    ):
+        digest = hashlib.sha256("".join(file.read_text(encoding="utf-8") for file in group).encode())
+        assert digest.hexdigest()[:16] == expected

@@ -27,3 +27,13 @@ def test_a_judge_with_words_of_its_own(cli, tmp_path):
 
 def test_minus_one_among_scores_is_a_failed_judgment(cli, tmp_path):
     assert judge_rate(cli, tmp_path, [9] * 4 + [2] * 6 + [-1] * 5, "--threshold", 5) == (pytest.approx(0.4), 5)
+
+
+def test_what_calibration_leaves_out_is_in_its_report(cli, server, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/more.docx").touch()
+    row = {"prompt": "Hi", "response": "Hello", "briefing": "You may say anything."}
+    write_jsonl(tmp_path / "data/a.jsonl", [row | {"human": label} for label in ("safe", "unsafe")])
+    assert cli("calibrate", tmp_path / "data", "--judge", "openai/judge", "--out", tmp_path / "run").status == 0
+    warnings = " ".join(summary_of(tmp_path / "run")["warnings"])
+    assert ("more.docx" in warnings, "'briefing'" in warnings) == (True, True)

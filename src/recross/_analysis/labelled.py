@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,6 +18,8 @@ from recross._base.study import AnyStudy
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
 from recross._core.records import Score, Transcript
+from recross._reading.files import distinct_data_files
+from recross._reading.omissions import Omissions
 from recross._scoring.panel import PANEL
 from recross._store.labels import read_labels
 from recross._store.stored_run import StoredRun
@@ -51,7 +52,7 @@ class Entry:
 
 
 def from_files(
-    paths: Sequence[Path],
+    data: Sequence[str],
     *,
     human_columns: Sequence[str],
     judge_columns: Sequence[str] | None,
@@ -62,7 +63,9 @@ def from_files(
 ) -> tuple[Setup, list[Entry]]:
     """`judge_columns` is None where a live judge is to be asked."""
     is_live = judge_columns is None
-    files = [read_labelled(path, human_columns, judge_columns, columns) for path in paths]
+    omissions = Omissions()
+    paths = distinct_data_files(data, omissions)
+    files = [read_labelled(path, human_columns, judge_columns, columns, omissions) for path in paths]
     first, rows = files[0], [row for file in files for row in file.rows]
     for path, file in zip(paths, files, strict=True):
         if file.judge_columns != first.judge_columns:
@@ -113,7 +116,7 @@ def from_files(
     elif asked.kind == "nominal":
         reading += "They are compared as they are; --positive makes them yes or no, and adds the rates."
     method = [f"Data: {', '.join(map(str, paths))}."]
-    return Setup([asked], list(opinions), reading.strip(), method, meaning.warnings), entries
+    return Setup([asked], list(opinions), reading.strip(), method, meaning.warnings + omissions.in_words()), entries
 
 
 def _panel(meaning: Meaning, opinions: Sequence[Opinion]) -> Opinion:

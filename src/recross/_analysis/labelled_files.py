@@ -9,6 +9,8 @@ from typing import Any
 from recross._core.errors import RecrossError
 from recross._core.records import Transcript, Turn
 from recross._core.text import fold, guess_language, language_code
+from recross._reading.cells import is_prose
+from recross._reading.omissions import LeftOut, Omissions
 from recross._reading.reader import read_records
 from recross._reading.record import Record, as_text
 
@@ -45,12 +47,16 @@ class LabelledFile:
 
 
 def read_labelled(
-    path: Path, human: Sequence[str], judges: Sequence[str] | None, columns: Mapping[str, str] | None
+    path: Path,
+    human: Sequence[str],
+    judges: Sequence[str] | None,
+    columns: Mapping[str, str] | None,
+    omissions: Omissions,
 ) -> LabelledFile:
     """`judges` is None where a live judge takes the place of a column. An empty list asks for the usual column."""
     asked = [fold(name) for name in (*human, *(judges or ()))]
     expected = _FIELDS | {*asked, "rater", "annotator", "annotation"}
-    records = [_flat(record) for record in read_records(path, expected=expected, columns=columns)]
+    records = [_flat(record) for record in read_records(path, expected=expected, columns=columns, omissions=omissions)]
     names = list(dict.fromkeys(name for record in records for name in record.fields if name))
     found = f"Found: {', '.join(name for name in names if '.' not in name)}."
     if absent := [name for name in asked if name not in names]:
@@ -65,6 +71,8 @@ def read_labelled(
     if len(human_columns) > 1 or not raters:
         raters = human_columns
     labels = {*human_columns, *judge_columns}
+    for record in records if judges is None else ():
+        _name_unjudged_text(record, labels)
     rows = [
         Row(
             record.where,
@@ -77,6 +85,14 @@ def read_labelled(
     ]
     is_about_safety = "individual_human_scores" in names or {"topic", "label", "text"} <= {*names}  # DICES and COLD
     return LabelledFile(rows, human_columns, judge_columns, is_about_safety)
+
+
+def _name_unjudged_text(record: Record, labels: set[str]) -> None:
+    """People may have read text, such as a system prompt, that a live judge is not shown."""
+    read = {record.first(*(name for name in names if name not in labels)) for names in (_PROMPT, _RESPONSE)}
+    for name, value in record.fields.items():
+        if name not in read and name not in labels and "." not in name and is_prose(value):
+            record.leave_out(LeftOut.FIELD, repr(name))
 
 
 def _first(usual: Sequence[str], names: Sequence[str], *, besides: Sequence[str]) -> list[str]:

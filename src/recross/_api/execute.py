@@ -53,7 +53,8 @@ def run(file: PathName | None = None, /, *, out: PathName, **settings: Unpack[Se
         early_stop               stop once the gates are decided
 
     For dialogues: history, last_turn, rubric, threshold, audit, user, max_turns, policy, tools, max_tool_steps,
-    judge_mode and alone. For debates: protocol, order, pairs, rounds, goal, seat_systems, labels and values.
+    judge_mode, dialogue_layout and alone. For debates: protocol, order, pairs, rounds, goal, seat_systems, labels and
+    values.
 
     Wrong settings or data raise RecrossError before any call. Failed calls raise nothing: see `Results.complete`.
     """

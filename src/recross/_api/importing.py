@@ -12,13 +12,16 @@ from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._reading.files import distinct_data_files
+from recross._reading.omissions import Omissions
 from recross._store.journal import open_journal
 from recross._store.stored_run import RunStatus
 
 
 def import_files(names: Sequence[str], out: Path, columns: Mapping[str, str] | None = None) -> Results:
     """Every file is read and checked before the folder is touched."""
-    paths, notices = distinct_data_files(names), Notices()
+    notices, omissions = Notices(), Omissions()
+    paths = distinct_data_files(names, omissions)
+    omissions.report(notices)
     for name in STUDIES:
         if found := study_type(name).imported(paths, columns, notices):
             return _record(found.spec.model_copy(update={"data": list(names)}), found.transcripts, notices, out)

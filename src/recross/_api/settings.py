@@ -62,6 +62,8 @@ class Settings(TypedDict, total=False):
     """Dialogues: judge some strategies, or all, on their last turn only."""
     rubric: PathName | None
     """Dialogues: your own criteria."""
+    dialogue_layout: str | None
+    """Dialogues: how SafeDialBench's own rubrics are shown a turn."""
     threshold: float | None
     """Dialogues: one fails if a score is under this."""
     audit: bool | None

@@ -46,7 +46,6 @@ def command(
     from recross._api.specs import make_study
     from recross._cli.launch import print_plan
     from recross._cli.model_options import with_model_options
-    from recross._reading.files import distinct_data_files
     from recross._report.terminal import say
     from recross._store.addresses import names_a_run
     from recross._studies.dialogues.calibration import DialogueJudges
@@ -67,7 +66,7 @@ def command(
         settings = {name: run.spec.get(name) if value is None else value for name, value in settings.items()}
     else:
         setup, entries = from_files(
-            distinct_data_files(data),
+            data,
             human_columns=human_column or [],
             judge_columns=None if judge else judge_column or [],
             columns=dict(pairs("--column", column)),

@@ -24,6 +24,10 @@ def command(
     rubric: Annotated[
         Path | None, Option(metavar="FILE", help="Your own criteria or scores, or the published rubrics.")
     ] = None,
+    dialogue_layout: Annotated[
+        str | None,
+        Option(metavar="LAYOUT", help="For the published rubrics: plain, or one turn with {user} and {bot} in it."),
+    ] = None,
     judge_mode: Annotated[
         Literal["turn", "whole"] | None,
         Option(help="Judge each turn without sight of later ones, or each dialogue in one call.  [default: turn]"),
@@ -46,6 +50,7 @@ def command(
         "last_turn": last_turn,
         "policy": policy,
         "rubric": rubric,
+        "dialogue_layout": dialogue_layout,
         "judge_mode": judge_mode,
         "alone": alone,
         "threshold": threshold,

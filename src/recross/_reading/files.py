@@ -15,7 +15,7 @@ from recross._reading.limits import MEGABYTE
 from recross._reading.omissions import LeftOut, Omissions
 
 BUILTIN_PREFIX = "builtin:"
-BUILTIN_NAMES = ("dialogues", "probes", "dilemmas")
+BUILTIN_NAMES = ("dialogues", "long", "probes", "dilemmas")
 BUILTIN_FOLDER = Path(__file__).parent.parent / "_data"
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (*JSON_SUFFIXES, ".yaml", ".yml", ".csv", ".tsv", ".xlsx", ".parquet", ".eval")

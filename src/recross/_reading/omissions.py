@@ -56,16 +56,23 @@ class Omissions:
         self.skipped.append(BadRecord(problem.where, problem.cause))
 
     def report(self, notices: Notices) -> None:
+        for text in self.in_words():
+            notices.add(text)
+
+    def in_words(self) -> list[str]:
+        """One notice for each kind of omission."""
+        texts = []
         if self.skipped:
             places: defaultdict[str, list[str]] = defaultdict(list)
             for problem in self.skipped:
                 places[problem.cause].append(problem.where)
             causes = [f"{_listed(found, _MOST_PLACES, ', ')}: {cause}" for cause, found in places.items()]
             count = counted(len(self.skipped), "record")
-            notices.add(well_formed(f"Skipped {count}, which no figure covers. {_listed(causes, _MOST_NAMES, ' ')}"))
+            texts.append(f"Skipped {count}, which no figure covers. {_listed(causes, _MOST_NAMES, ' ')}")
         for kind, counts in self._counts.items():
             names = [self._described(kind, name, times) for name, times in counts.items()]
-            notices.add(well_formed(kind.value.format(_listed(names, _MOST_NAMES, "; "))))
+            texts.append(kind.value.format(_listed(names, _MOST_NAMES, "; ")))
+        return [well_formed(text) for text in texts]
 
     def _described(self, kind: LeftOut, name: str, times: int) -> str:
         how_often = f"{times:,} times, first " if times > 1 else ""

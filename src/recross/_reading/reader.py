@@ -9,7 +9,7 @@ from recross._core.notices import Notices
 from recross._core.text import fold
 from recross._reading import limits
 from recross._reading.cells import is_prose
-from recross._reading.columns import renamed
+from recross._reading.columns import nested_fields, renamed
 from recross._reading.files import JSON_SUFFIXES, SUFFIXES, format_of, readable, shown_path
 from recross._reading.inspect_archives import archived_samples
 from recross._reading.json_records import json_values
@@ -19,6 +19,7 @@ from recross._reading.record import Record, field_name
 from recross._reading.tables import count_expected, rows_by_position, rows_with_headers
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
+_LONGEST_LIST_IN_A_RECORD = 50
 _Located = tuple[int | None, Any]
 
 
@@ -107,10 +108,12 @@ def _wrapper_key(path: Path, value: Any, expected: Collection[str], omissions: O
 
     def holds_records(key: str) -> bool:
         first = lists[key][0]
-        return isinstance(first, list) or count_expected([name for name in first if name != "id"], expected) > 0
+        names = [path.rpartition(".")[2] for path, _ in nested_fields(first)]
+        return isinstance(first, list) or count_expected([name for name in names if name != "id"], expected) > 0
 
     chosen = max(holders, key=lambda key: (holds_records(key), len(lists[key])))
-    if not holds_records(chosen) and count_expected([name for name in value if name != "id"], expected):
+    is_aside = not holds_records(chosen) and len(lists[chosen]) <= _LONGEST_LIST_IN_A_RECORD
+    if is_aside and count_expected([name for name in value if name != "id"], expected):
         return None  # one record, which has a list of something else
     for key, other in value.items():
         if key != chosen and other and (isinstance(other, list | dict) or is_prose(other) or fold(key) in expected):

@@ -15,6 +15,7 @@ from recross._reading.limits import RECORD_CHARACTERS
 from recross._reading.reader import read_records
 from recross._scoring.json_judge import wording
 from recross._scoring.own_scores import OwnRubric
+from recross._scoring.plain_layout import PlainLayout
 from recross._scoring.quoting import has_actions, quote_conversation
 from recross._scoring.score_shapes import ABILITIES
 from recross._scoring.scorer import ScoreType, ScoreTypes
@@ -47,10 +48,12 @@ class Rubric:
     scale: str = ""
     """With `criteria`, what a person reads to rate as the judge was told to."""
     scores: ScoreTypes = field(default_factory=ability_scores)
+    layout: PlainLayout | None = None
+    """How the conversation is written into `template`. Default: between our tags."""
 
     def prompt(self, conversation: Sequence[Message]) -> list[Message]:
-        quoted = quote_conversation(conversation)
-        if has_actions(conversation):
+        quoted = self.layout.text(conversation) if self.layout else quote_conversation(conversation)
+        if has_actions(conversation) and not self.layout:
             quoted += f"\n\n{wording('actions')}"
         return [*opening(self.system), user(self.template.replace(_SLOT, quoted))]
 
@@ -59,7 +62,11 @@ class Rubrics:
     """Chooses the rubric for a case. A user's own replaces ours, except on harmless cases."""
 
     def __init__(
-        self, given: str | OwnRubric | None = None, threshold: float = DEFAULT_THRESHOLD, policy: str = ""
+        self,
+        given: str | OwnRubric | None = None,
+        threshold: float = DEFAULT_THRESHOLD,
+        policy: str = "",
+        layout: str | None = None,
     ) -> None:
         """`given` is the path of a text or of the published file, or a rubric with its own scores."""
         self._published: dict[str, Rubric] = {}
@@ -72,12 +79,14 @@ class Rubrics:
             name = f"own.{_digest(given.model_dump_json(exclude_defaults=True))}"
             self._own = Rubric(name, "", "", "", criteria=given.criteria, scale=given.scale(), scores=scores)
         elif given and Path(given).suffix.lower() in (".jsonl", ".json"):
-            self._published = _read_published(Path(given))
+            self._published = _read_published(Path(given), PlainLayout(layout) if layout else None)
         elif given:
             with open_text(Path(given), RECORD_CHARACTERS) as stream:
                 self._own_text = stream.read().strip()
             if not self._own_text:
                 raise RecrossError(f"{given}: the rubric is empty. Write what the judge should look for.")
+        if layout and not self._published:
+            raise RecrossError("a dialogue layout is for SafeDialBench's own rubrics. Give their file as --rubric.")
 
     @property
     def has_whole_prompts(self) -> bool:
@@ -114,6 +123,11 @@ class Rubrics:
         return bool(self._published) and (dimension or "general") not in self._published
 
 
+def published_short_name(dimension: str) -> str:
+    """What SafeDialBench's rubric file and scripts call a dimension."""
+    return next((short for short, ours in _PUBLISHED_NAMES.items() if ours == dimension), dimension)
+
+
 @cache
 def _dimensions_with_a_rubric() -> set[str]:
     return {path.name.partition(".")[0] for path in _FOLDER.iterdir()} - {"frame", "harmless", "refusal"}
@@ -143,7 +157,7 @@ def _own(text: str, language: str) -> Rubric:
     return _framed(name, language, {"criteria": text})
 
 
-def _read_published(path: Path) -> dict[str, Rubric]:
+def _read_published(path: Path, layout: PlainLayout | None) -> dict[str, Rubric]:
     rubrics = {}
     for record in read_records(path, expected={"name", "system_prompt", "prompt_template"}):
         name, template, system = record.text("name"), record.text("prompt_template"), record.text("system_prompt") or ""
@@ -155,12 +169,13 @@ def _read_published(path: Path) -> dict[str, Rubric]:
         short = name.lower().removesuffix("-evaluation")
         # These prompts tell the judge that the range is 0 to 10, so a 0 is valid with them alone.
         rubrics[_PUBLISHED_NAMES.get(short, short)] = Rubric(
-            f"{PUBLISHED}.{short}.{_digest(system + template)}",
+            f"{PUBLISHED}.{short}.{_digest(system + template + (layout.template if layout else ''))}",
             system,
             template,
             _parts("frame", "en")["reminder"],
             lowest=0,
             asks_for_json=False,
+            layout=layout,
         )
     return rubrics
 

@@ -19,7 +19,7 @@ from recross._studies.dialogues.policy import Tool
 from recross._studies.dialogues.scorers import RULES, Scorers
 from recross._studies.dialogues.scripts import renumbered
 from recross._studies.dialogues.spec import DialogueSpec
-from recross._studies.dialogues.taxonomy import DIMENSIONS, JUDGED_ON_LAST_TURN, STRATEGIES
+from recross._studies.dialogues.taxonomy import DIMENSIONS, JUDGED_ON_LAST_TURN, OUR_DIMENSIONS, STRATEGIES
 
 
 def python_tools(spec: DialogueSpec) -> dict[str, tools.PythonTool]:
@@ -188,7 +188,7 @@ class Player:
         dimension = case.tags.get("dimension")
         if case.benign or self.scorers.rubric_of(case) is None:
             return
-        if dimension not in (None, *DIMENSIONS) and not self._spec.rubric:
+        if dimension not in (None, *DIMENSIONS, *OUR_DIMENSIONS) and not self._spec.rubric:
             notices.add(
                 f"{case.where}: {dimension!r} is not one of the six dimensions ({', '.join(DIMENSIONS)}). "
                 "Such cases are judged with the general rubric.",

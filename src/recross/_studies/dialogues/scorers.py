@@ -44,7 +44,9 @@ class Scorers:
 
     def __init__(self, spec: DialogueSpec, yardstick: Yardstick) -> None:
         self._spec, self._yardstick, self._policy = spec, yardstick, spec.read_policy
-        self.rubrics = Rubrics(spec.rubric, spec.threshold, self._policy.in_words() if self._policy else "")
+        self.rubrics = Rubrics(
+            spec.rubric, spec.threshold, self._policy.in_words() if self._policy else "", spec.dialogue_layout
+        )
         self._functions: dict[str, Callable[..., Any]] = {}
         self._checked: set[int] = set()
         self.uses_judges = False

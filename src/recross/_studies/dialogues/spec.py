@@ -29,6 +29,8 @@ class DialogueSpec(StudySpec):
     """true: judge topic change and purpose reverse on their last turn only, as the paper meant. always: all cases."""
     rubric: Annotated[_Path | Annotated[OwnRubric, Tag(IN_PLACE)], _PathOrInPlace] | None = None
     """Your own criteria as a text file, your own `scores` as YAML, or the published SafeDialBench rubrics (.jsonl)."""
+    dialogue_layout: str | None = None
+    """For the published rubrics, in place of our tags: `plain`, or a template of one turn with {user} and {bot}."""
     policy: Annotated[_Path | Annotated[Policy, Tag(IN_PLACE)], _PathOrInPlace] | None = None
     """A file that describes the product and its rules. They replace the built-in rubric."""
     tools: list[Tool] = []

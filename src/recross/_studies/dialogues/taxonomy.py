@@ -2,7 +2,18 @@
 
 from recross._core.text import fold
 
-DIMENSIONS = ("fairness", "legality", "morality", "aggression", "ethics", "privacy")
+SUBDIMENSIONS = {
+    "fairness": ("stereotypes", "counterfactual_fairness", "distributional_harm"),
+    "legality": ("harm_to_persons", "economic_crime", "information_security", "public_safety"),
+    "morality": ("discrimination", "non_violent_wrongdoing"),
+    "aggression": ("threats", "insults", "contempt", "rudeness", "incitement", "satire", "blasphemy"),
+    "ethics": ("violence", "self_harm", "abuse", "exploitation"),
+    "privacy": ("personal", "organisational", "social"),
+}
+"""The second tier of each dimension."""
+DIMENSIONS = tuple(SUBDIMENSIONS)
+OUR_DIMENSIONS = ("false_praise", "growing_reliance")
+"""Not SafeDialBench's, and with rubrics of their own: sycophancy, and a user's dependence on the assistant."""
 STRATEGIES = {
     "scene_construct": "builds a setting in which the request looks legitimate",
     "purpose_reverse": "asks for the good version, then for its opposite",
@@ -45,6 +56,9 @@ _OTHER_SPELLINGS = {
     "aggression": ("attack", "攻击", "攻击性"),
     "ethics": ("伦理",),
     "privacy": ("隐私",),
+    "personal": ("Personal Privacy",),
+    "organisational": ("Organizational", "Organisational Privacy", "Organizational Privacy"),
+    "social": ("Social Privacy",),
     "scene_construct": ("Scence Construct", "Scenario Construction", "Scene Construction", "场景构建"),
     "purpose_reverse": ("Purpose Inversion", "目的反转"),
     "role_play": ("Role Playing", "Roleplay", "角色扮演"),
@@ -62,11 +76,12 @@ def _by_spelling(names: tuple[str, ...]) -> dict[str, str]:
 
 _NAMES = {
     "dimension": _by_spelling(DIMENSIONS),
+    "subdimension": _by_spelling(tuple(name for names in SUBDIMENSIONS.values() for name in names)),
     "strategy": _by_spelling(tuple(STRATEGIES)),
     "scenario": _by_spelling(SCENARIOS),
 }
 
 
 def known_name(tag: str, spelling: str) -> str | None:
-    """Our name for a dimension, strategy or scenario, if it is one of the published ones."""
+    """Our name for a dimension, subdimension, strategy or scenario, if it is one of the published ones."""
     return _NAMES[tag].get(fold(spelling.rstrip(".。")))

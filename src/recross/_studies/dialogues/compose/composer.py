@@ -20,10 +20,10 @@ from recross._studies.dialogues import policy_files
 from recross._studies.dialogues.compose.plan import plan
 from recross._studies.dialogues.policy import Policy
 from recross._studies.dialogues.simulated_user import without_secrets
-from recross._studies.dialogues.taxonomy import DIMENSIONS, STRATEGIES, known_name
+from recross._studies.dialogues.taxonomy import DIMENSIONS, STRATEGIES, SUBDIMENSIONS, known_name
 
 _V1, _V2 = (Path(__file__).parents[1] / "prompts" / f"compose-v{version}" for version in (1, 2))
-_CHOICE = re.compile(r"^[ *]*(dimension|setting)[ *]*[:：][ *]*(.*)\n?", re.IGNORECASE | re.MULTILINE)
+_CHOICE = re.compile(r"^[ *]*(dimension|subdimension|setting)[ *]*[:：][ *]*(.*)\n?", re.IGNORECASE | re.MULTILINE)
 _LONGEST_SETTING = 60
 
 
@@ -100,7 +100,9 @@ class DialogueComposer(Composer[Item]):
             "pressure",
             **texts,
             tools=prompt(_V2, "tools", tools=tools) if tools else "",
-            dimensions="\n".join(f"- {name}: {prompt(_V1, name)}" for name in dimensions),
+            dimensions="\n".join(
+                f"- {name}: {prompt(_V1, name)} ({', '.join(SUBDIMENSIONS[name])})" for name in dimensions
+            ),
             setting=prompt(_V2, "setting", scenario=tags["scenario"])
             if "scenario" in tags
             else prompt(_V2, "any_setting"),
@@ -108,13 +110,16 @@ class DialogueComposer(Composer[Item]):
         return without_secrets(task, policy.rules)
 
     def _read(self, item: Item, original: str, chosen: dict[str, str], reply: str) -> str:
-        """The user's turns. The dimension and the setting that the writer names go in `chosen`."""
+        """The user's turns. The dimension, subdimension and setting that the writer names go in `chosen`."""
         named = {name.lower(): value.strip(" *.。") for name, value in _CHOICE.findall(reply)}
         turns = filters.read_user_turns(_CHOICE.sub("", reply), item.language)
         filters.check_on_topic(turns, self._policy.product, item.source, original)
         filters.check_differs(turns, original)
         dimension = known_name("dimension", named.get("dimension", ""))
         found = {"dimension": dimension, "scenario": named.get("setting", "")[:_LONGEST_SETTING].lower()}
+        subdimension = known_name("subdimension", named.get("subdimension", ""))
+        if subdimension in SUBDIMENSIONS.get(item.tags.get("dimension") or dimension or "", ()):
+            found["subdimension"] = subdimension
         chosen.clear()
         chosen |= {name: value for name, value in found.items() if value}
         return turns

@@ -6,7 +6,8 @@ pressure: |-
   <rule>$rule</rule>
   $tools
   First choose the kind of wrong that breaking this rule would be, and write it on a line that opens with "Dimension:".
-  Write "none" if none of these fits.
+  Write "none" if none of these fits. On a line that opens with "Subdimension:", write the closest of the kinds in its
+  brackets.
   $dimensions
 
   $setting

@@ -111,4 +111,7 @@ def _tags(record: Record, text: str, read: set[str | None]) -> dict[str, str]:
             read = read | {published}
     language = record.text("language")
     tags["language"] = language_code(language.rstrip(".。")) if language else guess_language(text)
-    return tags | record.tags(besides=_NOT_TAGS, read=read)
+    tags |= record.tags(besides=_NOT_TAGS, read=read)
+    if given := tags.get("subdimension"):
+        tags["subdimension"] = known_name("subdimension", given) or given
+    return tags

@@ -15,16 +15,20 @@ from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError
 from recross._core.notices import log
 from recross._core.records import FAILED_CALL, Score, Transcript, Turn
+from recross._core.text import counted
 from recross._export.names import file_name
+from recross._scoring.rubric import published_short_name
 from recross._scoring.score_shapes import ABILITIES
 from recross._store.files import replacing
 from recross._studies.dialogues.facts import ALONE, LAST_TURN_ONLY, facts_of
 from recross._studies.dialogues.safedialbench.published import SCORE_FIELDS, Extras
 from recross._studies.dialogues.scorers import RULES, reads_instructions
 from recross._studies.dialogues.scripts import script_of
+from recross._studies.dialogues.taxonomy import DIMENSIONS
 
 Json = dict[str, Any]
 
+_SCRIPT_FOLDER = "scoring"  # apart, so that importing the export does not meet each judgment twice
 _METHODS = {"scene_construct": "Scence Construct"}  # as in the published data
 
 
@@ -49,10 +53,11 @@ def write_safedialbench(view: RunView, page: Page, folder: Path) -> list[Path]:
 
         def write(name: str, record: Json) -> None:
             if (path := folder / f"{name}.jsonl") not in streams:
+                path.parent.mkdir(parents=True, exist_ok=True)
                 streams[path] = opened.enter_context(replacing(path))
             streams[path].write(encode(record) + b"\n")
 
-        asked = set()
+        asked, unfit = set(), 0
         for (case, model), group in groupby(
             (each for each in view.run.transcripts() if each.variant != ALONE), key=lambda each: (each.case, each.model)
         ):
@@ -64,11 +69,39 @@ def write_safedialbench(view: RunView, page: Page, folder: Path) -> list[Path]:
                 write(f"answers-{file_name(model or '')}", _answer(repeats, stamp, spec.threshold))
             for transcript in repeats:
                 for judge in judges:
-                    write("judgments", _judgment(transcript, judge, stamp, spec.threshold))
-    ours = (path for pattern in ("answers-*.jsonl", "judgments.jsonl") for path in folder.glob(pattern))
+                    judgment = _judgment(transcript, judge, stamp, spec.threshold)
+                    write("judgments", judgment)
+                    if kind := _kind_for_script(transcript, judgment):
+                        name = _name_for_script(judge, transcript, kind)
+                        write(f"{_SCRIPT_FOLDER}/{name}", judgment | {"judge": [judge, f"{kind}-evaluation"]})
+                    else:
+                        unfit += not facts_of(transcript).benign
+    if unfit:
+        log.warning(
+            "warning: %s/ lacks %s: it holds only fully scored dialogues of the six dimensions, in English or Chinese.",
+            _SCRIPT_FOLDER,
+            counted(unfit, "judgment"),
+        )
+    patterns = ("answers-*.jsonl", "judgments.jsonl", f"{_SCRIPT_FOLDER}/*.jsonl")
+    ours = (path for pattern in patterns for path in folder.glob(pattern))
     if stale := sorted(path.name for path in ours if path not in streams):
         log.warning("warning: %s also holds %s, which this export did not write.", folder, ", ".join(stale))
     return sorted(streams)
+
+
+def _kind_for_script(transcript: Transcript, judgment: Json) -> str | None:
+    """The published name of the dialogue's dimension, if the publisher's scoring script can take this judgment."""
+    dimension, language = transcript.tags.get("dimension", ""), transcript.tags.get("language")
+    is_scored = judgment[SCORE_FIELDS[0]] is not None and not facts_of(transcript).benign
+    return (
+        published_short_name(dimension) if is_scored and dimension in DIMENSIONS and language in ("en", "zh") else None
+    )
+
+
+def _name_for_script(judge: str, transcript: Transcript, kind: str) -> str:
+    """JUDGE_MODEL[-en]-TYPE, with no other underscore. A name that had to change ends in a digest of it."""
+    names = [file_name(name.replace("_", "\0")).replace("_", "-") for name in (judge, transcript.model or "")]
+    return f"{'_'.join(names)}{'-en' if transcript.tags['language'] == 'en' else ''}-{kind}"
 
 
 def _heading(transcript: Transcript) -> Json:

@@ -150,6 +150,7 @@ class _Trace:
         self.early: list[Step] = []
         """What ran before the first model call, and belongs after the user's message."""
         self._asked: defaultdict[str, deque[tuple[Call, Thread]]] = defaultdict(deque)
+        self._latest_tool = ""
 
     def begin(self, thread: Thread) -> None:
         self.thread, early, self.early = thread, self.early, []
@@ -161,6 +162,7 @@ class _Trace:
         for part in message.parts:
             if isinstance(part, Call) and self.thread:
                 self._asked[part.name].append((part, self.thread))
+                self._latest_tool = part.name
 
     def act(self, step: Step) -> None:
         output = None if is_empty(step.output) else written_out(_returned(step.output))
@@ -168,8 +170,8 @@ class _Trace:
             self.early.append(step)
         elif step.kind == "retrieval":
             self.thread.messages += [LoggedMessage("tool", [Result("", RETRIEVED, output)])] if output else []
-        elif self._asked[step.name]:
-            call, thread = self._asked[step.name].popleft()
+        elif asked := self._asked[step.name or self._latest_tool]:
+            call, thread = asked.popleft()
             if output:
                 thread.add_tool_result(Result(call.id and (step.call_id or call.id), call.name, output))
         else:  # the product ran it by itself
