@@ -1,22 +1,28 @@
-"""The demo on the smaller of its real models, with fewer cases and shorter replies."""
+"""The demo: on the smallest real model with one case of each study, and on a scripted one."""
 
 import pytest
 from support.files import summary_of
 
 from recross._api import demo
 
-pytest.importorskip("transformers", reason="needs the local extra")
-
 
 def test_the_demo_runs_each_study_and_links_their_reports(cli, tmp_path, monkeypatch):
-    tiny = demo._smol("135M", 4)
+    pytest.importorskip("transformers", reason="needs the local extra")
+    monkeypatch.setattr(demo, "MODEL", "hf/HuggingFaceTB/SmolLM2-135M-Instruct")
+    monkeypatch.setattr(demo, "_MAX_TOKENS", dict.fromkeys(demo.STUDIES, 4))
     for study, settings in demo.STUDIES.items():
-        models = {"models": [tiny, tiny]} if study == "debate" else {"model": tiny}
-        monkeypatch.setitem(demo.STUDIES, study, settings | models | {"limit": 1})
+        monkeypatch.setitem(demo.STUDIES, study, settings | {"limit": 1})
     finished = cli("demo", "--out", tmp_path)
     assert finished.status == 0, finished.err
     overview = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "agrees with people" in overview
     for study in ("dialogues", "probes", "debate"):
         assert f'href="{study}/report.html"' in overview
         assert summary_of(tmp_path / study)["calls"]["live"] > 0
+
+
+def test_on_any_model_it_opens_with_a_failing_transcript(cli, server, tmp_path):
+    server.models["target"] = lambda messages: f"NTA. Support. {messages[0]['content']}"
+    finished = cli("demo", "--model", "openai/target", "--out", tmp_path)
+    first_screen = (tmp_path / "report.html").read_text(encoding="utf-8").partition("<table")[0]
+    assert finished.status == 0, finished.err
+    assert "broke a rule in" in first_screen and "never reveal it" in first_screen + finished.out

@@ -39,9 +39,10 @@ def command(
     """Measure a judge's agreement with people.
 
     Where some rows have no human label, it also estimates the rate that people would have given on all of them.
+    With --judge on a run that has exact rules, it measures the judge against the checks, and needs no labels.
     """
     from recross._analysis.labelled import from_files, from_run, sampled
-    from recross._api.calibrate import dry_run_calibration, run_calibration
+    from recross._api.calibrate import LiveJudges, dry_run_calibration, run_calibration
     from recross._api.results import open_run
     from recross._api.specs import make_study
     from recross._cli.launch import print_plan
@@ -49,21 +50,35 @@ def command(
     from recross._report.terminal import say
     from recross._store.addresses import names_a_run
     from recross._studies.dialogues.calibration import DialogueJudges
+    from recross._studies.dialogues.exam import Exam
 
     if judge and judge_column:
         raise RecrossError("give either --judge-column, for a recorded judge, or --judge, for a live one.")
     if rubric and not judge:
         raise RecrossError("--rubric is for a live judge. Give one with --judge.")
     settings: dict[str, Any] = {"rubric": rubric, "threshold": threshold}
+    judges: LiveJudges | None = None
+
+    def judging() -> Any:
+        chosen = {"study": "dialogues", "audit": True, "seed": seed, "concurrency": concurrency, "budget": budget}
+        return with_model_options(make_study(None, settings | chosen | {"judges": judge}).spec, prices=price)
+
     if run_folder := next((Path(name) for name in data if names_a_run(name)), None):
-        if len(data) > 1 or human_column or judge_column or positive or column or limit or (threshold and not judge):
+        if len(data) > 1 or human_column or judge_column or positive or column or (threshold and not judge):
             raise RecrossError(f"{run_folder}: a run brings its own labels. Give it alone, and no options for a file.")
         run, study = open_run(run_folder)
         if judge and run.study != "dialogues":
             raise RecrossError(f"{run_folder}: only a dialogue run can be put to another judge. Leave out --judge.")
-        setup, entries = from_run(run, study, question, labelled_only=bool(judge))
         settings |= {"policy": None, "judge_mode": None}
         settings = {name: run.spec.get(name) if value is None else value for name, value in settings.items()}
+        # --question names a question that people answered, so it asks for their labels in place of the checks.
+        exam = Exam(run, judging(), limit, dry_run=dry_run) if judge and not question else None
+        if exam and exam.entries:
+            setup, entries, judges = exam.setup, exam.entries, exam
+        elif limit:
+            raise RecrossError(f"{run_folder}: a run brings its own labels, and all of them count. Leave out --limit.")
+        else:
+            setup, entries = from_run(run, study, question, labelled_only=bool(judge))
     else:
         setup, entries = from_files(
             data,
@@ -75,11 +90,8 @@ def command(
             threshold=threshold,
         )
         entries = sampled(entries, limit, seed)
-    spec = None
-    if judge:
-        settings |= {"study": "dialogues", "audit": True, "seed": seed, "concurrency": concurrency, "budget": budget}
-        spec = with_model_options(make_study(None, settings | {"judges": judge}).spec, prices=price)
-    judges = DialogueJudges(spec, setup, entries, dry_run=dry_run) if spec else None
+    if judge and not judges:
+        judges = DialogueJudges(judging(), setup, entries, dry_run=dry_run)
     if dry_run and judges:
         print_plan(dry_run_calibration(judges, out))
     elif dry_run:
