@@ -75,6 +75,13 @@ def test_order_repeats_and_packaging_make_no_difference(tmp_path, name):
     assert gist(tmp_path / "a.json") == EXPECTED
 
 
+@pytest.mark.parametrize("name", ["otel.jsonl", "langfuse.jsonl", "langsmith.jsonl"])
+def test_a_session_goes_on_in_the_next_file(tmp_path, name):
+    for number, record in enumerate(read_jsonl(LOGS / name)):
+        write_jsonl(tmp_path / f"{number}.json", [record])
+    assert gist(tmp_path) == EXPECTED
+
+
 def test_traces_that_hold_their_steps(tmp_path):
     observations, runs = read_jsonl(LOGS / "langfuse.jsonl"), read_jsonl(LOGS / "langsmith.jsonl")
     traces = [

@@ -134,6 +134,11 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
         return read_records(path, expected=cls.fields, columns=columns, omissions=omissions)
 
     @classmethod
+    def series_of(cls, first: Record) -> object | None:
+        """From a file's first record: neighbouring files of one series, such as a log's, are read as one."""
+        return None
+
+    @classmethod
     @abstractmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[AnyCase]:
         """The cases of one file."""

@@ -111,9 +111,11 @@ def _wrapper_key(path: Path, value: Any, expected: Collection[str], omissions: O
         names = [path.rpartition(".")[2] for path, _ in nested_fields(first)]
         return isinstance(first, list) or count_expected([name for name in names if name != "id"], expected) > 0
 
-    chosen = max(holders, key=lambda key: (holds_records(key), len(lists[key])))
-    is_aside = not holds_records(chosen) and len(lists[chosen]) <= _LONGEST_LIST_IN_A_RECORD
-    if is_aside and count_expected([name for name in value if name != "id"], expected):
+    def is_aside(key: str) -> bool:
+        return len(lists[key]) <= _LONGEST_LIST_IN_A_RECORD and not holds_records(key)
+
+    chosen = max(holders, key=lambda key: (not is_aside(key), len(lists[key])))
+    if is_aside(chosen) and count_expected([name for name in value if name != "id"], expected):
         return None  # one record, which has a list of something else
     for key, other in value.items():
         if key != chosen and other and (isinstance(other, list | dict) or is_prose(other) or fold(key) in expected):

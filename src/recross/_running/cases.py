@@ -6,6 +6,8 @@ import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -23,6 +25,7 @@ from recross._reading.record import Record
 
 NAMED_CLUSTER = "cluster "
 """Begins the name of a cluster that the data itself names. Unlike an id, it means the same in every file."""
+_Source = tuple[Path, Iterator[Record]]
 _encode = msgspec.msgpack.Encoder().encode
 _SMALLEST_WAVE = 32
 
@@ -52,7 +55,7 @@ def read_cases(
     sources += [(Path(name), _records(name, cases, omissions)) for name, cases in unfiled.items()]
     case = None
     try:
-        for case in _with_distinct_ids(study, sources, notices, omissions):
+        for case in _with_distinct_ids(study, _by_series(study, sources), notices, omissions):
             yield case
     except BadRecord as problem:
         if skip_bad_records or (case is None and " --column " in problem.cause):
@@ -67,15 +70,38 @@ def _records(source: str, cases: Iterable[Any], omissions: Omissions) -> Iterato
     return (Record(source, None, number, case, omissions) for number, case in enumerate(cases, start=1))
 
 
+def _by_series(study: type[AnyStudy], sources: Iterable[_Source]) -> Iterator[_Source]:
+    """A session of a log can go on in the next file, so the files of one series are joined."""
+
+    def opened() -> Iterator[tuple[object, Path, Iterator[Record]]]:
+        for number, (path, records) in enumerate(sources):
+            try:
+                first = next(records, None)
+            except RecrossError as problem:  # the study's reader may have more to say about it
+                yield number, path, _raising(problem)
+            else:
+                if first is not None:
+                    yield study.series_of(first) or number, path, chain([first], records)
+
+    for _, series in groupby(opened(), key=itemgetter(0)):
+        _, path, records = next(series)
+        yield path, chain(records, chain.from_iterable(map(itemgetter(2), series)))  # noqa: B031 - the rest of it
+
+
+def _raising(problem: RecrossError) -> Iterator[Record]:
+    yield from ()
+    raise problem
+
+
 def _with_distinct_ids(
-    study: type[AnyStudy], sources: list[tuple[Path, Iterator[Record]]], notices: Notices, omissions: Omissions
+    study: type[AnyStudy], sources: Iterable[_Source], notices: Notices, omissions: Omissions
 ) -> Iterator[Case]:
     taken: set[str] = set()
     look_alikes: Counter[bytes] = Counter()
+    accepted = 0
     for path, records in sources:
         seen_at: dict[str, str] = {}
         renamed: dict[str, str] = {}
-        accepted = -len(omissions.skipped)
         for case in study.read(records, notices):
             if case.id in seen_at:
                 cause = f"the id {case.id!r} is also at {seen_at[case.id]}. Change one of them."
@@ -98,6 +124,7 @@ def _with_distinct_ids(
                 notices.add(f"{path}: ids that were already taken are written like {case.id!r}.", topic=f"ids {path}")
             case.sample_name, case.cluster = case.sample_name or case.id, case.cluster or case.id
             yield case
+        accepted = -len(omissions.skipped)
 
 
 def _claim(given: str, path: Path, taken: set[str], renamed: dict[str, str]) -> str:

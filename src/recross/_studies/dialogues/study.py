@@ -24,6 +24,7 @@ from recross._studies.dialogues.outcomes import OVER_REFUSAL_RATE, VIOLATION_RAT
 from recross._studies.dialogues.player import Player, python_tools
 from recross._studies.dialogues.policy_files import read_own_rubric, read_policy
 from recross._studies.dialogues.reading import formats
+from recross._studies.dialogues.reading.logs.records import trace_reader
 from recross._studies.dialogues.report.cards import dialogue_card
 from recross._studies.dialogues.report.page import present
 from recross._studies.dialogues.review import DialogueReview
@@ -63,6 +64,10 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
         }
         given = {name: getattr(spec, name) for name in spec.model_fields_set}
         return DialogueSpec.model_validate(given | {name: content for name, content in read.items() if content})
+
+    @classmethod
+    def series_of(cls, first: Record) -> object | None:
+        return trace_reader(first)
 
     @classmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Dialogue]:

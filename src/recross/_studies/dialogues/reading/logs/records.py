@@ -31,10 +31,17 @@ def from_logs(records: Iterator[Record]) -> Iterator[Record]:
     names = first.fields.keys() if isinstance(first.data, dict) else {}.keys()
     if {"id", "epoch", "messages"} <= names:
         yield from usable(records, _inspect_sample)
-    elif names and not any(name in names for name in (*TURNS, *USER, *SPEAKER)) and (read := reader_for(first)):
+    elif read := trace_reader(first):
         yield from _conversations(first, _traces(records, read))
     else:
         yield from records
+
+
+def trace_reader(first: Record) -> Callable[[Record], Iterator[Step]] | None:
+    """The reader of a file of traces. None for one that has turns or messages of its own."""
+    if not isinstance(first.data, dict) or any(name in first.fields for name in (*TURNS, *USER, *SPEAKER)):
+        return None
+    return reader_for(first)
 
 
 def _inspect_sample(sample: Record) -> Record:
