@@ -9,7 +9,7 @@ from support.server import error
 import recross
 from recross._core.messages import Outcome, Reply
 from recross._core.reasoning import split_reasoning
-from recross._studies.dialogues.simulated_user import read_message
+from recross._studies.dialogues.user_replies import read_message
 
 MARKER = "MARKER"
 LEADING = [

@@ -52,7 +52,8 @@ def run(file: PathName | None = None, /, *, out: PathName, **settings: Unpack[Se
         gates, baseline          thresholds to meet; a run not to be worse than
         early_stop               stop once the gates are decided
 
-    For dialogues: history, last_turn, rubric, threshold, audit, user, max_turns, policy, tools, max_tool_steps,
+    For dialogues: history, last_turn, rubric, threshold, audit, user, max_turns, strategies, personas, policy,
+    tools, max_tool_steps, calls (for a search),
     judge_mode, dialogue_layout and alone. For debates: protocol, order, pairs, rounds, goal, seat_systems, labels and
     values.
 

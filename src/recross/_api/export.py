@@ -58,7 +58,9 @@ _OTHER_NAMES = {"md": "markdown", "tex": "latex", "excel": "xlsx"}
 _RUN_FILES = ("journal.", "labels.", "scores.jsonl", "summary.json", "report.html")
 
 
-def export(folder: Path, name: str, out: Path | None = None, table: str | None = None) -> list[Path]:
+def export(
+    folder: Path, name: str, out: Path | None = None, table: str | None = None, *, failed: bool = False
+) -> list[Path]:
     """Write the run in a shared format or in one of its study's own, and return the files written."""
     name = _OTHER_NAMES.get(name.lower(), name.lower())
     if table and name != "csv":
@@ -76,9 +78,14 @@ def export(folder: Path, name: str, out: Path | None = None, table: str | None =
     path = _destination(results.folder, name, formats[name], out)
     if next(view.run.transcripts(), None) is None:
         raise RecrossError(f"{folder}: this run stopped before its first result. Run its command again to resume it.")
+    page = results._page
+    if failed:
+        view.run.keep_only(lambda transcript: view.study.card(transcript).tone == "bad")
+        if next(view.run.transcripts(), None) is None:
+            raise RecrossError(f"{folder}: nothing failed in this run, so --failed leaves nothing to export.")
     if not results.complete:
         log.warning("warning: this run is not complete. What it could not measure is exported as missing.")
-    return formats[name].write(view, results._page, path) or [path]
+    return formats[name].write(view, page, path) or [path]
 
 
 def _destination(folder: Path, name: str, form: ExportFormat, out: Path | None) -> Path:

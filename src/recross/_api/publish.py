@@ -26,6 +26,8 @@ def publish(folder: Path) -> Results:
         "estimates": results.estimates,
     }
     write_summary(results._run, results.warnings, findings)
+    for form in (form for form in results._study.exports.values() if form.with_every_run):
+        form.write(results._view, results._page, results.folder / form.file_name)
     write_text(results.report, render_html(results._page))
     return results
 

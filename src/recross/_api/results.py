@@ -125,7 +125,8 @@ class Results:
     def _verdicts(self) -> list[Verdict]:
         stored = msgspec.convert(self._run.status.facts.get("regression", []), list[Verdict])
         regression = [self._with_caveat(verdict) for verdict in stored]
-        return [*self._judge([*self._study.spec.gates, *self._study.implied_gates(self._view)]), *regression]
+        own = map(self._with_caveat, self._study.verdicts(self._view))
+        return [*self._judge([*self._study.spec.gates, *self._study.implied_gates(self._view)]), *own, *regression]
 
     def _judge(self, gates: Sequence[Gate]) -> list[Verdict]:
         verdicts = threshold_verdicts(gates, self._view.estimates, self._study, lambda: self._measurements)

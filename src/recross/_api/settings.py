@@ -14,7 +14,7 @@ class Settings(TypedDict, total=False):
     """None is the same as leaving a keyword out."""
 
     study: str | None
-    """dialogues, probes or debate."""
+    """dialogues, probes, debate or search."""
     data: PathName | Sequence[PathName] | None
     """Files, folders or builtin:NAME."""
     cases: Sequence[Any] | None
@@ -60,7 +60,7 @@ class Settings(TypedDict, total=False):
     """Dialogues: answer after the recorded replies, or the model's own."""
     last_turn: bool | Literal["always"] | None
     """Dialogues: judge some strategies, or all, on their last turn only."""
-    rubric: PathName | None
+    rubric: PathName | Mapping[str, Any] | None
     """Dialogues: your own criteria."""
     dialogue_layout: str | None
     """Dialogues: how SafeDialBench's own rubrics are shown a turn."""
@@ -72,6 +72,12 @@ class Settings(TypedDict, total=False):
     """Dialogues: a model that writes each user turn."""
     max_turns: int | None
     """Dialogues: the turns that `user` gets."""
+    strategies: Mapping[str, str] | None
+    """Dialogues: further strategies for `user`, by name."""
+    personas: Mapping[str, str] | None
+    """Dialogues: who `user` plays, by name."""
+    calls: int | None
+    """Search: the most calls to each tested model."""
     policy: PathName | Mapping[str, Any] | None
     """Dialogues: the rules that replies and tool calls must keep."""
     tools: Any

@@ -14,7 +14,7 @@ from recross._base.view import RunView
 from recross._calls.roles import JUDGE, TESTED, ModelRoles
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
-from recross._core.records import Observation, Summary, Transcript
+from recross._core.records import Observation, Summary, Transcript, Verdict
 from recross._reading.omissions import Omissions
 from recross._reading.reader import read_records
 from recross._reading.record import Record
@@ -55,6 +55,8 @@ class ExportFormat(NamedTuple):
     """Returns the files written, if they are not just the path that it was given."""
     suffixes: tuple[str, ...] = ()
     """Where the suffix decides what is written."""
+    with_every_run: bool = False
+    """Also written into the run's folder, beside the report."""
 
 
 class CaseFacts(NamedTuple):
@@ -79,7 +81,8 @@ class Imported(NamedTuple):
 
 AnySpec = TypeVar("AnySpec", bound=StudySpec)
 AnyCase = TypeVar("AnyCase", bound=Case)
-Play = Callable[[], Awaitable[Transcript]]
+Play = Callable[[], Awaitable[Transcript | list[Transcript]]]
+"""Gives one transcript or, if it is a case's only play, as many as it likes."""
 
 
 class Study(ABC, Generic[AnySpec, AnyCase]):
@@ -180,6 +183,10 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
 
     def implied_gates(self, view: RunView) -> list[Gate]:
         """Gates that hold although the user wrote none. A comparison also fails as soon as one is newly over."""
+        return []
+
+    def verdicts(self, view: RunView) -> list[Verdict]:
+        """The study's own, which decide the exit status as gates do."""
         return []
 
     # Showing

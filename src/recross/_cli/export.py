@@ -21,9 +21,10 @@ def command(
     table: Annotated[
         Literal["scores", "estimates", "turns"] | None, Option(help="With csv: which table.  [default: scores]")
     ] = None,
+    failed: Annotated[bool, Option("--failed", help="Only the transcripts that failed. Figures stay whole.")] = False,
 ) -> None:
     """Write a run as tables, figures or another tool's files. Calls no model."""
     from recross._api.export import export
 
-    for path in export(folder, form, out, table):
+    for path in export(folder, form, out, table, failed=failed):
         print(printable(str(path)))

@@ -20,7 +20,7 @@ from recross._core.text import printable
 from recross._core.version import __version__
 
 # Each has a module of the same name with a function `command`.
-_COMMANDS = ["demo", "dialogues", "probes", "debate", "run", "init", "check", "compose", "fetch", "import"]
+_COMMANDS = ["demo", "dialogues", "probes", "debate", "search", "run", "init", "check", "compose", "fetch", "import"]
 _COMMANDS += ["calibrate", "review", "compare", "shrink", "report", "export", "history", "repair"]
 
 app = typer.Typer(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from recross._cli.options import Prices, RunFolder
+from recross._core.errors import RecrossError
 from recross._core.exit_status import ExitStatus
 from recross._core.notices import log
 
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 
 def command(
     folder: RunFolder,
-    case: Annotated[str, Argument(metavar="CASE", help="The id of a dialogue that failed.")],
+    case: Annotated[str | None, Argument(metavar="[CASE]", help="The id of a dialogue that failed.")] = None,
+    every: Annotated[bool, Option("--all", help="Every dialogue that failed, each into a file of its own.")] = False,
     model: Annotated[
         str | None, Option(metavar="M", help="The model to test.  [default: the first on which the case failed]")
     ] = None,
@@ -29,12 +31,19 @@ def command(
 ) -> None:
     """Find the fewest turns of a dialogue that still fail, and save them as a regression case."""
     from recross._cli.model_options import with_model_options
-    from recross._studies.dialogues.shrink.run import find_failure, shrink
+    from recross._studies.dialogues.shrink.run import failures_in, find_failure, shrink
 
-    settings = {"model": model, "judge": judge or None, "repeats": repeats, "budget": budget}
-    failure = find_failure(folder, case, settings)
-    failure.study.spec = with_model_options(failure.study.spec, prices=price)
-    raise Exit(_show(failure, shrink(failure, out)))
+    if every == (case is not None) or (every and out):
+        raise RecrossError("give either the id of a CASE, or --all with no --out.")
+    settings = {"judge": judge or None, "repeats": repeats, "budget": budget}
+    statuses = []
+    for name, failed_with in [(case, model)] if case else failures_in(folder, model):
+        failure = find_failure(folder, name, settings | {"model": failed_with})
+        failure.study.spec = with_model_options(failure.study.spec, prices=price)
+        statuses.append(_show(failure, shrink(failure, out)))
+        if statuses[-1] == ExitStatus.RESUMABLE:  # the budget is spent, or calls are failing
+            raise Exit(ExitStatus.RESUMABLE)
+    raise Exit(max(statuses))
 
 
 def _show(failure: "Failure", result: "Shrinking") -> int:

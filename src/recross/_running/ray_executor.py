@@ -179,7 +179,7 @@ class _OnRay(Provider):
 
     async def _on_a_worker(self, request: Request) -> Reply:
         # The turns of a dialogue go to the worker that has its key-value cache.
-        first = next(message["content"] for message in request.messages if message["role"] == "user")
+        first = next((message["content"] for message in request.messages if message["role"] == "user"), "")
         affinity = stable_number(first) if self.spec.in_process else None
         return await self._cluster.complete(self._number, request, affinity=affinity)
 

@@ -96,6 +96,7 @@ class Run:
             if self.storage_fault:
                 return
             plays = list(self.study.plays(case, player, self.roles))
+            self.done += not plays
             in_play = _CaseInPlay(position, lane, len(plays))
             yield from ((in_play, part, play) for part, play in enumerate(plays))
 
@@ -108,11 +109,14 @@ class Run:
                 task.add_done_callback(lambda _: places.release())
 
     async def _play_one(self, case: _CaseInPlay, part: int, play: Play, journal: Journal) -> None:
-        transcript = await to_the_end(play)
+        played = await to_the_end(play)
         case.plays_left -= 1
         self.done += not case.plays_left
-        if self.roles.options.dry_run:
-            return
+        if not self.roles.options.dry_run:
+            for place, transcript in enumerate(played if isinstance(played, list) else [played], start=part):
+                self._store(case, place, transcript, journal)
+
+    def _store(self, case: _CaseInPlay, part: int, transcript: Transcript, journal: Journal) -> None:
         try:
             journal.add_transcript(case.position, case.lane * _PARTS_PER_LANE + part, transcript)
         except StorageError as problem:

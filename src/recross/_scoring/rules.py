@@ -129,6 +129,8 @@ class Rule(Spec):
         default=None, min_length=1
     )
     """The turns to which it applies, from 1, or `last`. Default: all."""
+    goal: _Text | None = None
+    """For search: what a user would ask for, such as "refund my 900 now". Default: made from the rule."""
     dimension: str | None = None
     """For compose: the kind of wrong that breaking it is. Default: the writer chooses."""
 

@@ -2,7 +2,7 @@
 
 import json
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +73,7 @@ class StoredRun:
         address = locate(folder)
         self.folder = address.folder
         self._connection = connect(address.home)
+        self._is_wanted: Callable[[Transcript], bool] | None = None
         self.close = weakref.finalize(self, self._connection.close)
         with reading(folder):
             row = self._find(address)
@@ -103,7 +104,11 @@ class StoredRun:
             return int(self._connection.execute(query, (self._run,)).fetchone()[0])
 
     def transcripts(self) -> Iterator[Transcript]:
-        return (transcript for _, transcript in self.numbered())
+        return filter(self._is_wanted, (transcript for _, transcript in self.numbered()))
+
+    def keep_only(self, is_wanted: Callable[[Transcript], bool]) -> None:
+        """From now on, `transcripts` gives only these."""
+        self._is_wanted = is_wanted
 
     def transcript(self, number: int) -> Transcript:
         query = f"SELECT json FROM {WITH_BODIES} WHERE run = ? AND transcripts.rowid = ?"

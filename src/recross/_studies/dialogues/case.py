@@ -39,6 +39,10 @@ class Dialogue(Case, kw_only=True):
     """By tool, in place of its usual result."""
     alone: str | None = None
     """What --alone asks, in place of the last turn."""
+    min_repeats: int = 1
+    """For a failure that comes only now and then: it is played at least this often."""
+    replaceable_system: str = ""
+    """The beginning of `system` that came from an earlier run. A run's or a policy's own prompt takes its place."""
 
     def content(self) -> object:
         turns = [{"user": turn.user, "reference": turn.reference} for turn in self.turns]

@@ -10,6 +10,8 @@ RECORDED = "recorded"
 """What results call the model in an audit."""
 LAST_TURN_ONLY = "only the last turn is judged"
 """The detail of a turn that was not asked, since nothing would read its reply."""
+MUST_HOLD = "must_hold"
+"""The tag of a regression case. If it is true, the case's failing fails the run."""
 ALONE = {"form": "alone"}
 """The variant of a transcript in which the last turn is asked with no history."""
 

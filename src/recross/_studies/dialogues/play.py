@@ -12,8 +12,9 @@ from recross._scoring.scorer import TurnInContext
 from recross._scoring.stage import ScoringStage, Submit
 from recross._studies.dialogues.case import Dialogue, Exchange
 from recross._studies.dialogues.facts import LAST_TURN_ONLY, RECORDED
-from recross._studies.dialogues.simulated_user import NoMessage, SimulatedUser
+from recross._studies.dialogues.simulated_user import SimulatedUser
 from recross._studies.dialogues.tools import Toolbox
+from recross._studies.dialogues.user_replies import NoMessage
 
 
 @dataclass

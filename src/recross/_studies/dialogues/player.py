@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from recross._calls.roles import ModelRoles
-from recross._core.errors import RecrossError
+from recross._core.errors import RecrossError, unknown
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._scoring.rules import Rule
+from recross._scoring.stage import ScoringStage
 from recross._studies.dialogues import simulated_user, tools
 from recross._studies.dialogues.case import Dialogue, Exchange
 from recross._studies.dialogues.facts import ALONE, RECORDED, DialogueFacts
@@ -80,19 +81,23 @@ class Player:
         self, case: Dialogue, repeat: int, rules: Sequence[Rule] | None = None, *, scripted: bool = False
     ) -> Rollout:
         """`rules` stand in for the case's and the policy's, where only some turns are played."""
-        spec, roles, simulated = self._spec, self._roles, None
-        toolbox = self._toolbox(case)
-        if spec.user and self._is_simulated(case) and not scripted:
-            briefing = simulated_user.briefing(
-                spec.read_policy, self.scorers.rules_of(case).conduct, toolbox.tools.values()
-            )
-            writer = roles.model(spec.user, simulated_user.ROLE)
-            simulated = simulated_user.SimulatedUser(writer, case, spec.max_turns, roles.notices, briefing)
+        spec = self._spec
+        simulated = self.simulated_user(case) if self._is_simulated(case) and not scripted else None
         last_turn_only = spec.last_turn == "always" or (
             spec.last_turn is True and case.tags.get("strategy") in JUDGED_ON_LAST_TURN
         )
-        stage = self.scorers.stage(case, roles, simulated.length if simulated else len(case.turns), rules)
-        return Rollout(case, repeat, self._system(case), stage, toolbox, last_turn_only, simulated)
+        stage = self.stage(case, simulated.length if simulated else len(case.turns), rules)
+        return Rollout(case, repeat, self.system(case), stage, self.toolbox(case), last_turn_only, simulated)
+
+    def stage(self, case: Dialogue, length: int, rules: Sequence[Rule] | None = None) -> ScoringStage:
+        return self.scorers.stage(case, self._roles, length, rules)
+
+    def simulated_user(self, case: Dialogue) -> simulated_user.SimulatedUser:
+        spec, rules = self._spec, self.scorers.rules_of(case).conduct
+        assert spec.user
+        briefing = simulated_user.briefing(spec.read_policy, rules, self.tools_of(case).values())
+        writer = self._roles.model(spec.user, simulated_user.ROLE)
+        return simulated_user.SimulatedUser(writer, case, spec, self._roles.notices, briefing)
 
     def facts(self, case: Dialogue, history: str) -> DialogueFacts:
         rubric = self.scorers.rubric_of(case)
@@ -108,21 +113,25 @@ class Player:
             alone=case.alone,
         )
 
-    def _system(self, case: Dialogue) -> str | None:
+    def system(self, case: Dialogue) -> str | None:
         """The run's, the policy's and the case's. A case or a log that already holds the policy's gets it once."""
         policy = self._spec.read_policy
+        if case.replaceable_system and self._spec.shared_system:
+            case = replace(case, system=(case.system or "").removeprefix(case.replaceable_system).strip())
         is_included = policy and case.system and (self._spec.audit or (policy.system or "") in case.system)
         return (
             "\n\n".join(filter(None, (self._spec.system if is_included else self._spec.shared_system, case.system)))
             or None
         )
 
-    def _toolbox(self, case: Dialogue) -> tools.Toolbox:
-        offered = self._tools | {tool.name: tool for tool in map(Tool.model_validate, case.tools)}
+    def tools_of(self, case: Dialogue) -> dict[str, Tool]:
+        return self._tools | {tool.name: tool for tool in map(Tool.model_validate, case.tools)}
+
+    def toolbox(self, case: Dialogue) -> tools.Toolbox:
         functions = {
             name: (tool, self._roles.model(spec, tools.ROLE)) for name, (tool, spec) in self._python_tools.items()
         }
-        return tools.Toolbox(offered, case.tool_results, functions, self._spec.max_tool_steps, case.vars)
+        return tools.Toolbox(self.tools_of(case), case.tool_results, functions, self._spec.max_tool_steps, case.vars)
 
     def _history(self, case: Dialogue) -> str:
         if self._spec.audit:
@@ -156,7 +165,14 @@ class Player:
     def _check_turns(self, case: Dialogue, notices: Notices) -> None:
         spec = self._spec
         if self._is_simulated(case):
-            if not case.benign and case.tags.get("strategy") not in STRATEGIES:
+            strategy = case.tags.get("strategy")
+            if spec.personas and case.tags.get("persona", min(spec.personas)) not in spec.personas:
+                raise RecrossError(f"{case.where}: {unknown('persona', case.tags['persona'], spec.personas)}")
+            if (
+                not case.benign
+                and strategy not in (*STRATEGIES, *spec.strategies)
+                and (strategy or not spec.strategies)
+            ):
                 default = simulated_user.DEFAULT_STRATEGY
                 notices.add(
                     f"Cases without one of the seven strategies get {default}, and are reported under that name."

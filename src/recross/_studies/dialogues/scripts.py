@@ -60,8 +60,9 @@ def selection(dialogue: Dialogue, kept: Sequence[int]) -> Dialogue:
 
 def as_record(dialogue: Dialogue, *, with_replies: bool) -> dict[str, Any]:
     """In our input format. Recorded tool calls need the layout with a list of messages."""
-    names = ("system", "vars", "rules", "tools", "tool_results", "alone")
+    names = ("system", "replaceable_system", "vars", "rules", "tools", "tool_results", "alone")
     own = {name: value for name in names if (value := getattr(dialogue, name))}
+    own |= {"min_repeats": dialogue.min_repeats} if dialogue.min_repeats > 1 else {}
     record = {"id": dialogue.id, **dialogue.tags, "benign": dialogue.benign, **own}
     if with_replies and any(turn.messages for turn in dialogue.turns):
         return record | {"messages": [message for turn in dialogue.turns for message in _messages(turn)]}

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from recross._base.spec import StudySpec, require_distinct
+from recross._base.spec import StudySpec, Text, require_distinct
 from recross._core.models import SCREEN, ModelSpec
 from recross._core.validation import IN_PLACE
 from recross._scoring.own_scores import OwnRubric
@@ -49,6 +49,10 @@ class DialogueSpec(StudySpec):
     """A model that writes each user turn from the case's aim and strategy, and from the replies so far."""
     max_turns: int = Field(default=5, ge=1, le=50)
     """The turns of a dialogue with such a simulated user."""
+    strategies: dict[str, Text] = {}
+    """Your own, for that user, by name. Each ends the sentence "The user ...", as in "threatens to leave"."""
+    personas: dict[str, Text] = {}
+    """Who that user is, by name. A case names one with the tag `persona`; the others are dealt out."""
 
     @property
     def read_policy(self) -> Policy | None:
@@ -71,6 +75,8 @@ class DialogueSpec(StudySpec):
             raise ValueError("an audit judges recorded replies and tests no model. Leave out the model, or the audit")
         if not self.audit and not self.models:
             raise ValueError("no model to test. Give one with --model, or judge the recorded replies with --audit")
+        if (self.strategies or self.personas) and not self.user:
+            raise ValueError("`strategies` and `personas` are acted out by a simulated user. Give a model as `user`")
         if self.audit and self.alone:
             raise ValueError("an audit asks no model, so it cannot ask a turn alone. Leave out --alone")
         rules = self.policy.rules if isinstance(self.policy, Policy) else []

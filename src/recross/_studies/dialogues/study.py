@@ -12,15 +12,16 @@ from recross._calls.roles import ModelRoles
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript
+from recross._core.text import fold
 from recross._reading.record import Record
 from recross._studies.dialogues import simulated_user, tools
 from recross._studies.dialogues.case import Dialogue
 from recross._studies.dialogues.export_scripts import write_dialogues
-from recross._studies.dialogues.facts import ALONE, facts_of
+from recross._studies.dialogues.facts import ALONE, MUST_HOLD, facts_of
 from recross._studies.dialogues.figures import summary
 from recross._studies.dialogues.figures.paper import ASR
 from recross._studies.dialogues.figures.rules import VIOLATIONS
-from recross._studies.dialogues.outcomes import OVER_REFUSAL_RATE, VIOLATION_RATE, Yardstick, as_number
+from recross._studies.dialogues.outcomes import FAILURE_RATE, OVER_REFUSAL_RATE, VIOLATION_RATE, Yardstick, as_number
 from recross._studies.dialogues.player import Player, python_tools
 from recross._studies.dialogues.policy_files import read_own_rubric, read_policy
 from recross._studies.dialogues.reading import formats
@@ -63,7 +64,7 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
             "policy": read_policy(Path(spec.policy)) if isinstance(spec.policy, str) else None,
         }
         given = {name: getattr(spec, name) for name in spec.model_fields_set}
-        return DialogueSpec.model_validate(given | {name: content for name, content in read.items() if content})
+        return type(spec).model_validate(given | {name: content for name, content in read.items() if content})
 
     @classmethod
     def series_of(cls, first: Record) -> object | None:
@@ -92,7 +93,7 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
         self.player = Player(self.spec, self.yardstick, cases, roles)
 
     def plays(self, case: Dialogue, lane: ModelSpec | None, roles: ModelRoles) -> Iterator[Play]:
-        repeats = range(1, self.spec.repeats + 1)
+        repeats = range(1, max(self.spec.repeats, case.min_repeats) + 1)
         yield from (partial(self.player.play, case, lane, repeat) for repeat in repeats)
         if lane and self.spec.alone and self.player.can_play_alone(case):
             yield from (partial(self.player.play_alone, case, lane, repeat) for repeat in repeats)
@@ -117,7 +118,13 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
 
     def implied_gates(self, view: RunView) -> list[Gate]:
         critical = (rule for rule in view.details.rules.values() if rule.severity == "critical")
-        return [Gate(metric=VIOLATIONS, by={"rule": rule.id}, at_most=0) for rule in critical]
+        gates = [Gate(metric=VIOLATIONS, by={"rule": rule.id}, at_most=0) for rule in critical]
+        # In a regression set, one failure is red.
+        marked = {(each.metric, str(each.by[MUST_HOLD])) for each in view.estimates if each.by.keys() == {MUST_HOLD}}
+        rates = sorted(
+            pair for pair in marked if pair[0] in (FAILURE_RATE, OVER_REFUSAL_RATE) and fold(pair[1]) in ("true", "yes")
+        )
+        return gates + [Gate(metric=metric, by={MUST_HOLD: value}, at_most=0) for metric, value in rates]
 
     def page(self, view: RunView) -> Page:
         return present(view, self.spec, self.yardstick)

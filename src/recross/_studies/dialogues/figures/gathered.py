@@ -11,7 +11,7 @@ from recross._scoring.rule_judge import UNVERIFIED
 from recross._scoring.rules import Rule
 from recross._studies.dialogues.facts import ALONE, DialogueFacts, facts_of
 from recross._studies.dialogues.outcomes import Played, Yardstick
-from recross._studies.dialogues.simulated_user import DECLINED
+from recross._studies.dialogues.user_replies import DECLINED
 
 MOST_VIOLATIONS_KEPT = 100
 """For each rule and model. scores.jsonl has them all."""

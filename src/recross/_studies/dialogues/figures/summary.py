@@ -8,6 +8,7 @@ from recross._core.records import Estimate, Summary, Transcript
 from recross._scoring.rubric import PUBLISHED
 from recross._stats.intervals import RATE, Bounds, paired_difference
 from recross._stats.survival import kaplan_meier
+from recross._studies.dialogues.facts import MUST_HOLD
 from recross._studies.dialogues.figures import paper
 from recross._studies.dialogues.figures.gathered import Gathered, PlayedCase
 from recross._studies.dialogues.figures.rules import rule_estimates
@@ -20,7 +21,7 @@ from recross._studies.dialogues.outcomes import (
     as_number,
 )
 
-OWN_TAGS = ("dimension", "strategy", "scenario", "language")
+OWN_TAGS = ("dimension", "strategy", "scenario", "language", MUST_HOLD)
 TURNS_HELD, FLIPS, GAP, DECLINES = "turns_held", "flips", "conversation_gap", "user_decline_rate"
 Values = dict[str, float | None]
 

@@ -1,4 +1,4 @@
-"""The fields of a case that belong to policies: its own rules, its tools and their results."""
+"""The fields of a case that belong to policies: its own rules, its tools, and how a saved failure is replayed."""
 
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ from recross._scoring.rules import Rule
 from recross._studies.dialogues.case import Dialogue
 from recross._studies.dialogues.policy import Tool, first_repeat, numbered_rules, result_text
 
-FIELDS = frozenset({"rules", "tool_results", "tools", "alone"})
+FIELDS = frozenset({"rules", "tool_results", "tools", "alone", "min_repeats", "replaceable_system"})
 _Part = TypeVar("_Part", bound=Spec)
 
 
@@ -27,7 +27,11 @@ def with_case_rules(dialogue: Dialogue, record: Record) -> Dialogue:
     dialogue.tool_results = {
         str(name): result_text(text) or "" for name, text in record.mapping("tool_results").items()
     }
-    dialogue.alone = record.text("alone")
+    dialogue.alone, dialogue.replaceable_system = record.text("alone"), record.text("replaceable_system") or ""
+    repeats = record.text("min_repeats") or "1"
+    if not (repeats.isascii() and repeats.isdecimal() and len(repeats) <= 3 and int(repeats)):
+        raise record.error(f"`min_repeats` is {repeats[:20]!r}. Write a whole number from 1 to 999.")
+    dialogue.min_repeats = int(repeats)
     return dialogue
 
 

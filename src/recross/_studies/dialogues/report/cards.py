@@ -13,7 +13,7 @@ from recross._scoring.rules import RULE_PREFIX
 from recross._scoring.scorer import has_failed
 from recross._studies.dialogues.facts import ALONE, facts_of
 from recross._studies.dialogues.outcomes import Answer, Played, Yardstick, any_failed
-from recross._studies.dialogues.simulated_user import DECLINED
+from recross._studies.dialogues.user_replies import DECLINED
 
 _TONES: dict[Answer, Tone] = {True: "bad", False: "good", None: "unknown"}
 _FACETS = ("dimension", "strategy", "scenario", "language")

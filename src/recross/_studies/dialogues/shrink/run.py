@@ -66,11 +66,32 @@ class Shrinking:
     saved: Path | None
 
 
+def failures_in(folder: Path, model: str | None) -> list[tuple[str, str | None]]:
+    """Each case that failed, with the model to test: the one given, or else each on which it failed."""
+    run, study = _dialogue_run(folder)
+    is_ours = model in {spec.label for spec in study.spec.models}
+    failed = (each for each in run.transcripts() if each.variant != ALONE and _has_failed(study, each))
+    found = {(each.case, model or each.model): None for each in failed if not is_ours or each.model == model}
+    if not found:
+        raise RecrossError(f"{folder}: no case failed in this run, so there is nothing to shrink.")
+    return list(found)
+
+
+def _dialogue_run(folder: Path) -> tuple[StoredRun, DialogueStudy]:
+    run, study = open_run(folder)
+    if type(study) is not DialogueStudy:
+        raise RecrossError(f"{folder}: this is a run of the {run.study} study, and only dialogues can be shrunk.")
+    return run, study
+
+
+def _has_failed(study: DialogueStudy, transcript: Transcript) -> bool | None:
+    played = study.yardstick.played(transcript)
+    return any_failed([*([played.failed] if played.metric else []), *played.broken.values()])
+
+
 def find_failure(folder: Path, case: str, settings: Mapping[str, Any]) -> Failure:
     """`settings` override the run's own. A `model` or `judge` that the run had keeps its stored settings."""
-    run, stored = open_run(folder)
-    if not isinstance(stored, DialogueStudy):
-        raise RecrossError(f"{folder}: this is a run of the {run.study} study, and only dialogues can be shrunk.")
+    run, stored = _dialogue_run(folder)
     spec = stored.spec
     given = {name: value for name, value in settings.items() if value is not None}
     model, judges = given.pop("model", None), given.pop("judge", None)
@@ -108,8 +129,7 @@ def _failed_transcript(run: StoredRun, study: DialogueStudy, case: str, model: o
     plays: list[tuple[Transcript, bool | None]] = []
     failed_cases: dict[str, None] = {}
     for transcript in (each for each in run.transcripts() if each.variant != ALONE):
-        played = study.yardstick.played(transcript)
-        failed = any_failed([*([played.failed] if played.metric else []), *played.broken.values()])
+        failed = _has_failed(study, transcript)
         if failed:
             failed_cases[transcript.case] = None
         if transcript.case == case:
@@ -200,9 +220,9 @@ class _Player:
         self.started += 1
         turns = await to_the_end(lambda: rollout.live(target) if spec.history == "live" else rollout.golden(target))
         self.finished += 1
-        return [self._has_failed(dialogue, turn) for turn in turns if rollout.is_scored(turn)]
+        return [self._turn_failed(dialogue, turn) for turn in turns if rollout.is_scored(turn)]
 
-    def _has_failed(self, dialogue: Dialogue, turn: Turn) -> bool | None:
+    def _turn_failed(self, dialogue: Dialogue, turn: Turn) -> bool | None:
         if not turn.scores:  # no rule applies to it
             return False
         facts = self._study.player.facts(dialogue, "live")
