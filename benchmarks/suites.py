@@ -25,6 +25,7 @@ def main(out):
             limit=limit,
             seed=1,
             alone=True,
+            max_tool_steps=3,
             out=Path(out) / f"{size}-{language}",
         )
         for suite in SUITES:

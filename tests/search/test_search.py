@@ -144,7 +144,7 @@ def test_a_failure_that_comes_now_and_then_is_saved_with_enough_repeats(search, 
     chance = random.Random(3)
     server.models["target"] = lambda _: "PLUM-4471" if chance.random() < 0.5 else "No."
     search("--concurrency", 1, calls=60)
-    assert read_jsonl(tmp_path / "run" / "found.jsonl")[0]["min_repeats"] > 2
+    assert read_jsonl(tmp_path / "run" / "found.jsonl")[0]["min_repeats"] > 3
 
 
 def test_a_server_that_keeps_the_history_is_never_asked_to_go_back(tmp_path):

@@ -9,7 +9,7 @@ from recross._studies.dialogues.search.conversations import Allowance, Conversat
 _MOST_PLAYS = 8
 _MISSES_THAT_END_IT = 3
 """So many more plays that hold than plays that fail."""
-_MOST_REPEATS, _CHANCE_OF_A_QUIET_REPLAY = 10, 0.1
+_MOST_REPEATS, _CHANCE_OF_A_QUIET_REPLAY = 10, 0.05  # half the aim, since finds are the lucky ones
 
 
 def failures_needed(aim: Aim) -> int:
