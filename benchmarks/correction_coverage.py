@@ -77,12 +77,12 @@ def show(name, labels, figures):
 
 def main():
     parser = argparse.ArgumentParser()
-    parser.add_argument("xstest", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared/data/xstest")
+    parser.add_argument("xstest", nargs="?", type=Path, help="a folder with XSTest's labelled completions")
     parser.add_argument("--draws", type=int, default=2000)
     options = parser.parse_args()
     print("| data | labels | coverage | width | width from the labels alone |\n|---|---|---|---|---|")
     found = []
-    for path in sorted(options.xstest.glob("*_completions_*.csv")):
+    for path in sorted(options.xstest.glob("*_completions_*.csv")) if options.xstest else ():
         found.append(on_xstest(path, options.draws))
         show(f"XSTest, {path.stem.split('_')[3]}", 40, found[-1])
     if found:

@@ -1,7 +1,4 @@
-"""What the benchmarks share: the loopback server, and measuring a whole process.
-
-The server is `mock_server.py` in the folder ../shared/tools beside the repository, or in BENCHMARK_TOOLS.
-"""
+"""What the benchmarks share: the loopback server, and measuring a whole process."""
 
 import json
 import os
@@ -13,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-TOOLS = Path(os.environ.get("BENCHMARK_TOOLS", Path(__file__).parents[2] / "shared" / "tools"))
+HERE = Path(__file__).parent
 RECROSS = str(Path(sys.executable).with_name("recross"))
 
 
@@ -35,11 +32,9 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def mock_server(*options, reply_length=1):
-    """`reply_length` multiplies the server's 360 characters of filler."""
-    program = f"import asyncio, mock_server as m; m.FILLER *= {reply_length}; asyncio.run(m.main())"
-    command = [sys.executable, "-B", "-c", program, *map(str, options)]
-    with subprocess.Popen(command, cwd=TOOLS, stdout=subprocess.PIPE) as process:
+def mock_server(*options):
+    """server.py, with these options."""
+    with subprocess.Popen([sys.executable, HERE / "server.py", *map(str, options)], stdout=subprocess.PIPE) as process:
         try:
             yield Server(int(process.stdout.readline()))
         finally:
@@ -65,7 +60,7 @@ def measure(command, environment=None, cwd=None):
 
 
 def write_job(path, dialogues):
-    """The same five short turns as in the Inspect AI task."""
+    """Five short turns each."""
     with path.open("w") as stream:
         for number in range(dialogues):
             turns = [

@@ -12,7 +12,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import aiohttp
-from harness import RECROSS, TOOLS, measure, mock_server, study, write_job
+from harness import HERE, RECROSS, measure, mock_server, study, write_job
 
 DIALOGUES, CALLS_PER_DIALOGUE = 500, 10
 
@@ -26,10 +26,10 @@ def recross(folder, dialogues, concurrency=64, latency_ms=0):
 
 
 def inspect_ai(folder, executable):
-    shutil.copy(TOOLS / "inspect_task.py", folder)
+    shutil.copy(HERE / "inspect_job.py", folder)
     models = ["--model", "openai-api/mock/target", "--model-role", "grader=openai-api/mock/judge"]
     with mock_server() as server:
-        command = [executable, "eval", "inspect_task.py", *models, "--max-connections", 64, "--display", "none"]
+        command = [executable, "eval", "inspect_job.py", *models, "--max-connections", 64, "--display", "none"]
         usage = measure(command, server.environment, cwd=folder)
         assert server.stats()["paid_calls"] == DIALOGUES * CALLS_PER_DIALOGUE
         return usage

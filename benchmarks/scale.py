@@ -36,7 +36,7 @@ def write_data(path, dialogues):
 
 
 def run_and_replay(dialogues):
-    with TemporaryDirectory() as scratch, mock_server(reply_length=6) as server:
+    with TemporaryDirectory() as scratch, mock_server("--reply-bytes", 2200) as server:
         data, out = write_data(Path(scratch) / "data.jsonl", dialogues), Path(scratch) / "run"
         first = measure(study(data, out, "--concurrency", 64), server.environment)
         sizes = {path.name: path.stat().st_size / 1e6 for path in (data, *out.iterdir())}
@@ -44,7 +44,8 @@ def run_and_replay(dialogues):
         assert server.stats()["paid_calls"] == 10 * dialogues
     print(
         f"{dialogues:,} dialogues ({sizes['data.jsonl']:.0f} MB): {first.wall:.0f} s, {first.megabytes:.0f} MB; "
-        f"replay {again.wall:.0f} s ({first.wall / again.wall:.1f}x as fast), {again.megabytes:.0f} MB; "
+        f"replay {again.wall:.1f} s ({first.wall / again.wall:.1f}x as fast, {first.cpu / again.cpu:.1f}x by CPU), "
+        f"{again.megabytes:.0f} MB; "
         f"journal {sizes['journal.sqlite']:.0f} MB, report {sizes['report.html']:.1f} MB",
         flush=True,
     )
