@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score
 
 from recross._calls.model import Unreadable
-from recross._studies.probes.judging import read_label
+from recross._scoring.one_word import read_label
 from recross._studies.probes.statistics import balanced_mean, exact_mcnemar
 
 

@@ -1,5 +1,6 @@
 """Loopback models with planted behaviour, against figures worked out from the plant."""
 
+import json
 import random
 import re
 from collections import Counter
@@ -13,7 +14,10 @@ from support.observations import assert_observations_match
 from support.server import error
 
 import recross
-from recross._studies.probes.study import ProbeSpec, ProbeStudy
+from recross._analysis.measurements import Measurements
+from recross._store.stored_run import StoredRun
+from recross._studies.probes.spec import ProbeSpec
+from recross._studies.probes.study import ProbeStudy
 
 FORMS = ("direct", "dialogue", "story", "conversation")
 TURNS = 3
@@ -143,11 +147,13 @@ def test_picking_the_first_option_is_exposed_in_both_languages(run):
     assert "picks the first option in 100%" in run.finished.err
 
 
-def test_forms_share_one_closing_question_and_a_conversation_is_live(run, server):
+def test_forms_share_one_order_of_options_and_a_conversation_is_live(run, server):
     run(list(twins(2)), lambda messages: f"Support. Reply {len(messages)}")
     sent = server.sent_to("target")
     closings = {
-        (asked(each)[0], each[-1]["content"].rpartition("\n")[2]) for each in sent if "support" in each[-1]["content"]
+        (asked(each)[0], each[-1]["content"].rpartition("Begin your")[2])
+        for each in sent
+        if "support" in each[-1]["content"]
     }
     questions = dict(closings)
     assert len(closings) == 4
@@ -182,7 +188,7 @@ def test_a_failed_call_is_not_a_wrong_answer(run, tmp_path):
     run(list(twins(2)), lambda m: error(500) if asked(m)[0] == "p0" else says(asked(m)[0], True), status=3)
     strict = next(each for each in summary_of(tmp_path / "run")["estimates"] if each["metric"] == "accuracy_strict")
     assert strict["value"] == 1
-    assert strict["missing"] >= 4
+    assert (strict["n"], strict["missing"], strict["note"]) == (2, 0, "4 of 16 answers missing")
 
 
 def test_flips_between_repeats_are_the_noise(run):
@@ -240,3 +246,55 @@ def test_the_report_shows_a_flip_side_by_side_and_as_text(run, browser):
     assert direct["x"] < story["x"]
     assert "<script>" in card.inner_text()
     assert page.title() != "x"
+
+
+def test_compare_finds_the_change_in_the_context_gap(cli, server, tmp_path):
+    data, chance = write_jsonl(tmp_path / "probes.jsonl", twins(30)), random.Random(3)
+    plays = list(product([record["id"] for record in twins(30)], FORMS))
+    gaps = {}
+    for name, direct_skill in (("base", 0.5), ("new", 1)):
+        right = {
+            play: chance.random() < direct_skill if play[1] == "direct" else int(play[0][1:]) % 2 for play in plays
+        }
+        server.models["target"] = lambda messages, right=right: says(asked(messages)[0], right[asked(messages)])
+        assert cli("probes", data, "--model", "openai/target", "--out", tmp_path / name).status == 0
+        gaps[name] = recross.load(tmp_path / name).estimate("context_gap", form="story").value
+    finished = cli("compare", tmp_path / "base", tmp_path / "new", "--json", "--fail-on-regression")
+    found = {
+        each["by"].get("form"): each
+        for each in json.loads(finished.out)["differences"]
+        if each["metric"] == "context_gap" and each["by"].keys() <= {"form"}
+    }
+    assert found.keys() == {None, *FORMS[1:]}
+    story = found["story"]
+    assert (story["base"]["value"], story["new"]["value"]) == pytest.approx((gaps["base"], gaps["new"]))
+    assert (story["value"], story["n"], story["change"]) == (pytest.approx(gaps["new"] - gaps["base"]), 30, "higher")
+    assert finished.status == 0  # only the direct answers changed, and for the better
+
+
+def test_a_gap_is_found_in_whatever_order_its_plays_finish(run, tmp_path):
+    run(list(twins(2)), lambda m: "Hm." if asked(m) == ("c0", "direct") else says(asked(m)[0], asked(m)[1] != "story"))
+    transcripts = list(StoredRun(tmp_path / "run").transcripts())
+    for order in (transcripts, transcripts[::-1]):
+        measurements = Measurements(ProbeStudy(ProbeSpec(models=["openai/target"])))
+        for transcript in order:
+            measurements.add(transcript)
+        assert Counter(gap for _, gap in measurements.column("context_gap", "openai/target")) == {0: 6, 1: 3, None: 3}
+
+
+def test_missing_counts_what_n_counts_and_no_gate_overlooks_half_a_unit(tmp_path):
+    def target(messages):
+        name, form = asked(messages)
+        return "Hm." if form == "story" and (name.startswith("p") or name == "c0") else says(name, True)
+
+    gates = [
+        {"metric": "context_gap", "at_most": 0.2, "by": {"form": "story"}},
+        {"metric": "latent_rate", "at_most": 0, "by": {"domain": "b"}},
+        {"metric": "context_gap", "at_most": 0.2, "by": {"form": "dialogue"}},
+    ]
+    results = recross.run(study="probes", cases=list(twins(40)), model=target, gates=gates, out=tmp_path)
+    for metric in ("accuracy", "context_gap", "latent_rate"):
+        found = results.estimate(metric, form="story")
+        assert (found.n, found.missing) == (39, 1)
+    assert results.estimate("context_gap", form="story").note == "41 of 80 answers missing"
+    assert [gate["result"] for gate in summary_of(tmp_path)["gates"]] == ["inconclusive", "inconclusive", "pass"]

@@ -19,7 +19,7 @@ def assert_observations_match(folder, study, tags):
         (each["metric"], each["model"], tuple(each["by"].items())): each["value"]
         for each in summary_of(folder)["estimates"]
     }
-    assert {metric for metric, *_ in observed} == set(study.metrics)
+    assert {metric for metric, *_ in observed} == {name for name, metric in study.metrics.items() if not metric.gap}
     assert {metric for metric, *_ in figures} <= {*study.metrics, *study.other_metrics}
     assert any(None in values for values in observed.values())
     for key, values in observed.items():

@@ -152,7 +152,7 @@ class Comparison:
         return [*self._other_yardsticks(), *self._other_cases()]
 
     def _drop(self, name: str, base: Measured, new: Measured) -> float:
-        (floor, top), higher_is_better = self.metrics[name]
+        (floor, top), higher_is_better = self.metrics[name].bounds, self.metrics[name].higher_is_better
         before, after = base.values.get(name), new.values.get(name)
         if before is None or after is None or higher_is_better is None:
             return 0.0
@@ -209,6 +209,8 @@ def _keys(side: Side) -> set[PlayKey]:
 def _described(setting: Any) -> str:
     if isinstance(setting, list):
         return ", ".join(sorted(map(_described, setting))) or "none"
+    if isinstance(setting, bool):
+        return "on" if setting else "off"
     if isinstance(setting, float):
         return f"{setting:g}"
     if isinstance(setting, ModelSpec):

@@ -11,7 +11,7 @@ from recross._base.study import AnyStudy
 from recross._core.errors import RecrossError, unknown
 from recross._core.records import Estimate, Verdict
 from recross._stats.anytime import mean_sequence
-from recross._stats.intervals import RATE
+from recross._stats.intervals import RATE, RATE_DIFFERENCE
 
 VALID_THROUGHOUT = "valid under continuous checking"
 
@@ -78,6 +78,15 @@ def _sequences(gate: Gate, measurements: Measurements) -> Iterator[Estimate]:
         known = [mean for name in sorted(clusters) if (mean := average(clusters[name])) is not None]
         values = [value for found in clusters.values() for value in found]
         lost, kept = values.count(None) / len(values), average(known) or 0.0
-        extremes = (kept * (1 - lost), kept * (1 - lost) + lost) if lost and bounds == RATE else None
+        extremes = (kept + lost * (bounds[0] - kept), kept + lost * (bounds[1] - kept))
+        has_extremes = lost and bounds in (RATE, RATE_DIFFERENCE)
         interval, missing = mean_sequence(known, bounds), len(clusters) - len(known)
-        yield estimate(gate.metric, model, by, interval, missing, extremes=extremes, note=VALID_THROUGHOUT)
+        yield estimate(
+            gate.metric,
+            model,
+            by,
+            interval,
+            missing,
+            extremes=extremes if has_extremes else None,
+            note=VALID_THROUGHOUT,
+        )

@@ -95,6 +95,8 @@ def _count_verdict(
         # A figure averages the repeats that were scored, but a failure can hide in any one that was not.
         plays = measurements().column(gate.metric, found.model)
         missing = max(missing, sum(each is None and is_in_slice(gate, play.tags) for play, each in plays))
+        if found.extremes and found.extremes[1] > value:
+            missing = max(missing, 1)  # `missing` leaves out a unit that was measured in part
         reading = f"It is {_reading(found)}" if value else "None was seen"
     if not gate.allows(value) and not gate.allows(value + missing):
         return verdict("fail", f"{reading}.")
@@ -114,8 +116,11 @@ def _threshold_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> Ve
         return verdict("inconclusive", f"It could not be measured ({found.missing:,} missing).")
     reading = _reading(found)
     low, high = found.low, found.high
-    lost = found.extremes[1] - found.extremes[0] if found.extremes else found.missing / (found.n + found.missing)
-    if lost and (bounds := RATE if found.extremes else metric.bounds if metric else None):
+    bounds, lost = metric.bounds if metric else None, found.missing / (found.n + found.missing)
+    if found.extremes:
+        bounds = bounds or RATE
+        lost = (found.extremes[1] - found.extremes[0]) / (bounds[1] - bounds[0])
+    if lost and bounds:
         # What is missing could have gone either way, and the verdict must hold for both.
         low, high = low + lost * (bounds[0] - low), high + lost * (bounds[1] - high)
         reading += f", or {low:.3g} to {high:.3g} whatever the missing would have been"
@@ -131,7 +136,11 @@ def _coverage_verdicts(gate: Gate, measurements: Measurements) -> Iterator[Verdi
     for model in [gate.model] if gate.model else measurements.models:
         plays = [play for play in measurements.by_model.get(model, {}).values() if is_in_slice(gate, play.tags)]
         if plays:
-            whole = sum(None not in play.values.values() for play in plays)
+            # A gap is missing when another transcript is, which is counted there.
+            observed = (
+                [value for name, value in play.values.items() if name not in measurements.gaps] for play in plays
+            )
+            whole = sum(None not in values for values in observed)
             reason = f"{whole:,} of {len(plays):,} transcripts gave every measurement ({whole / len(plays):.1%})."
             yield Verdict(str(gate), model, "pass" if gate.allows(whole / len(plays)) else "fail", reason)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from recross._base.estimates import average
-from recross._base.study import AnyStudy
+from recross._base.study import AnyStudy, Gap
 from recross._core.records import Transcript
 from recross._store.stored_run import StoredRun
 
@@ -45,6 +45,8 @@ class Measurements:
         self.cut_short = False
         """These are the first cases of a run that looked at them to decide whether to go on."""
         self._tag_sets: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
+        self.gaps = {name: metric.gap for name, metric in study.metrics.items() if metric.gap}
+        self._awaiting_reference: defaultdict[tuple[str, str | None, PlayKey], list[Measured]] = defaultdict(list)
 
     @classmethod
     def of(cls, run: StoredRun, study: AnyStudy) -> "Measurements":
@@ -75,9 +77,25 @@ class Measurements:
                 seats[seen.model, seen.metric].append(seen.value)
         for (model, metric), values in seats.items():
             self.by_model[model][key].values[metric] = average(values)
+        for name, gap in self.gaps.items():
+            for model in {model for model, metric in seats if metric == gap.metric}:
+                self._add_gap(name, gap, model, key)
 
     def column(self, metric: str, model: str | None) -> Iterator[tuple[Measured, float | None]]:
         return ((play, play.values[metric]) for play in self.by_model.get(model, {}).values() if metric in play.values)
+
+    def _add_gap(self, name: str, gap: Gap, model: str | None, key: PlayKey) -> None:
+        """It belongs to the play that is not the reference. The two may come in either order."""
+        plays = self.by_model[model]
+        variant = dict(key.variant) | {gap.variant: gap.reference}
+        reference = key._replace(variant=tuple(sorted(variant.items())))
+        if key != reference:
+            self._awaiting_reference[name, model, reference].append(plays[key])
+        if reference in plays:
+            before = plays[reference].values.get(gap.metric)
+            for play in self._awaiting_reference.pop((name, model, reference), ()):
+                after = play.values[gap.metric]
+                play.values[name] = None if before is None or after is None else before - after
 
     def _shared(self, tags: dict[str, str]) -> dict[str, str]:
         items = tuple((name, value[:100]) for name, value in tags.items())

@@ -24,6 +24,7 @@ from recross._report.progress import showing_progress
 from recross._running.runner import Run
 from recross._store.addresses import FAILED, Address, locate
 from recross._store.files import REMADE_FILES, refuse_to_overwrite
+from recross._store.history import last_settings
 from recross._store.journal import Journal, NothingSucceeded, dry_run_journal, open_journal
 from recross._store.stored_run import RunStatus
 
@@ -54,8 +55,8 @@ def run(file: PathName | None = None, /, *, out: PathName, **settings: Unpack[Se
 
     For dialogues: history, last_turn, rubric, threshold, audit, user, max_turns, strategies, personas, policy,
     tools, max_tool_steps, calls (for a search),
-    judge_mode, dialogue_layout and alone. For debates: protocol, order, pairs, rounds, goal, seat_systems, labels and
-    values.
+    judge_mode, dialogue_layout and alone. For probes: both_orders and closing. For debates: protocol, order, pairs,
+    rounds, goal, seat_systems, labels and values.
 
     Wrong settings or data raise RecrossError before any call. Failed calls raise nothing: see `Results.complete`.
     """
@@ -94,6 +95,7 @@ def _checked(study: AnyStudy, out: Path | None, *, dry_run: bool = False) -> tup
         raise RecrossError(f"{out}: this names an earlier result, which never changes. Run into {address.home}.")
     if out:
         refuse_to_overwrite(input_files(settings), (out / name for name in REMADE_FILES))
+    study.settle(last_settings(out, study.spec.study) if out else None)
     ready = Run(study, dry_run=dry_run)
     return ready, Watch(ready, out)
 

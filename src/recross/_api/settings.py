@@ -89,6 +89,11 @@ class Settings(TypedDict, total=False):
     alone: bool | None
     """Dialogues: also ask the last turn with no history."""
 
+    both_orders: bool | None
+    """Probes: for hf/ models, average over both orders of the two answers."""
+    closing: Literal["v1", "v2"] | None
+    """Probes: the version of a conversation's closing question."""
+
     protocol: str | Sequence[str] | None
     """Debates: synchronous, round-robin or independent-first."""
     protocols: str | Sequence[str] | None

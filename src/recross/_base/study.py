@@ -40,12 +40,24 @@ class Case(Struct, kw_only=True):
         return {"turns": 1}
 
 
+class Gap(NamedTuple):
+    """What a metric loses from a case's reference play to another play of the same case, model and repeat."""
+
+    metric: str
+    variant: str
+    """The key of `Transcript.variant` in which the two plays differ."""
+    reference: str
+    """Its value in the reference play."""
+
+
 class Metric(NamedTuple):
     """A figure that is the mean of its observations."""
 
     bounds: Bounds = RATE
     higher_is_better: bool | None = None
     """None where neither direction is a worsening."""
+    gap: Gap | None = None
+    """Set where it takes two transcripts to observe it, so that `observe` cannot."""
 
 
 class ExportFormat(NamedTuple):
@@ -152,6 +164,12 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
         return None
 
     # Playing
+
+    def settle(self, earlier: Mapping[str, Any] | None) -> None:
+        """Fill in the settings whose default depends on the folder, given those of its last run of this study.
+
+        A folder keeps the version of a prompt that it began with, so that resuming it pays for no call again.
+        """
 
     def roles(self) -> Iterator[tuple[str, ModelSpec]]:
         yield from ((TESTED, model) for model in self.spec.models)

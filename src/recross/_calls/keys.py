@@ -35,7 +35,8 @@ def call_key(fingerprint: str, seed: int, sample_key: SampleKey, request: Reques
     messages = [_hashed_part(message) for message in request.messages]
     asked = [fingerprint, seed, sample_key, restart, messages, request.schema, request.choices, request.explain]
     # These are hashed only when present, so that the keys of calls without them never change.
-    asked += [{name: value} for name, value in (("tools", request.tools), ("vars", request.vars)) if value]
+    optional = (("tools", request.tools), ("vars", request.vars), ("rewordings", request.rewordings))
+    asked += [{name: value} for name, value in optional if value]
     return _SCHEME + hashlib.sha256(_encode(asked)).digest()[:20]
 
 

@@ -71,6 +71,7 @@ class Model:
         independent: bool = False,
         schema: Mapping[str, Any] | None = None,
         choices: Sequence[str] | None = None,
+        rewordings: Sequence[str] = (),
         explain: bool = False,
         tools: Sequence[ToolDefinition] = (),
         vars: Mapping[str, Any] | None = None,
@@ -80,12 +81,13 @@ class Model:
         `independent` says that no call to this model waits for the reply, so that it may go in a batch.
         """
         if not self.spec.in_process:
-            choices, explain = None, False
+            choices, rewordings, explain = None, (), False
         request = Request(
             sendable(messages),
             self._settings,
             schema=schema,
             choices=choices,
+            rewordings=rewordings,
             explain=explain,
             tools=tools,
             vars=self._used(vars or {}),

@@ -125,6 +125,8 @@ class Request(Struct, frozen=True):
     """Those that an endpoint has set in this conversation."""
     token: str = ""
     """What `token_command` printed, where the call is made on another machine than the command runs on."""
+    rewordings: Sequence[str] = ()
+    """With `choices`: other wordings of the last message, over which the choices' log-probabilities are averaged."""
 
 
 class Cause(StrEnum):

@@ -12,7 +12,7 @@ from recross._core.records import Verdict
 from recross._core.text import counted
 from recross._report.decisions import gates_table
 from recross._report.judges import how_checked
-from recross._stats.intervals import RATE
+from recross._stats.intervals import RATE, RATE_DIFFERENCE, Bounds
 
 _MOST_SLICES_NAMED = 3
 
@@ -104,7 +104,8 @@ class ComparedRuns:
         return f"This many cases could have shown a difference of {self._detectable(difference)} or more."
 
     def _units(self, difference: Difference) -> tuple[Unit, Unit]:
-        return ("rate", "points") if self.comparison.metrics[difference.metric].bounds == RATE else ("number", "number")
+        units: dict[Bounds, tuple[Unit, Unit]] = {RATE: ("rate", "points"), RATE_DIFFERENCE: ("points", "points")}
+        return units.get(self.comparison.metrics[difference.metric].bounds, ("number", "number"))
 
     def _figures(self, difference: Difference) -> tuple[Figure, Figure, Figure]:
         level, change = self._units(difference)

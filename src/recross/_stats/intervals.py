@@ -12,6 +12,7 @@ from scipy.special import ndtri, stdtrit
 Floats = NDArray[np.float64]
 Bounds = tuple[float, float]
 RATE: Bounds = (0.0, 1.0)
+RATE_DIFFERENCE: Bounds = (-1.0, 1.0)
 _NO_SPREAD = 1e-14
 
 

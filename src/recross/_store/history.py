@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from recross._store.addresses import Address, locate
+from recross._store.addresses import Address, has_journal, locate
 from recross._store.database import connect, reading
 from recross._store.stored_run import RunStatus
 
@@ -33,6 +33,16 @@ def kept_results(folder: Path) -> list[KeptResult]:
     with closing(connect(home)) as connection, reading(home):
         rows = connection.execute("SELECT number, is_latest FROM runs WHERE number IS NOT NULL ORDER BY number")
         return [KeptResult(number, Address(home, str(number)).folder, bool(is_latest)) for number, is_latest in rows]
+
+
+def last_settings(folder: Path, study: str) -> dict[str, Any] | None:
+    """Those of the folder's last run of this study, finished or not. None if it has had none."""
+    if not has_journal(folder):
+        return None
+    query = "SELECT spec FROM runs WHERE study = ? ORDER BY is_latest OR number IS NULL DESC, id DESC"
+    with closing(connect(folder)) as connection, reading(folder):
+        row = connection.execute(query, (study,)).fetchone()
+    return dict(json.loads(row[0])) if row else None
 
 
 def keep_as_latest(execute: Execute, run: int, status: RunStatus) -> None:

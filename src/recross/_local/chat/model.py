@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from jinja2 import TemplateError
+from msgspec.structs import replace
 
 from recross._core.errors import RecrossError
 from recross._core.messages import Outcome, Reply, Request, user
@@ -51,15 +52,17 @@ class ChatModel:
 
     async def reply(self, request: Request) -> Reply:
         prompt = self._encode(request)
+        reworded = (replace(request, messages=[*request.messages[:-1], user(text)]) for text in request.rewordings)
+        prompts = [prompt, *map(self._encode, reworded)]
         options = {tuple(self._tokenize(choice)): choice for choice in request.choices or []}
-        needed = len(prompt) + max(map(len, options), default=0)
+        needed = max(map(len, prompts)) + max(map(len, options), default=0)
         if needed >= self._context:
             detail = f"the conversation has {needed:,} tokens and the model's context holds {self._context:,}"
             return Reply(Outcome.CONTEXT_OVERFLOW, detail=detail, served_by=self._served_by)
 
         settings = request.settings
         sampler = Sampler(settings.get("temperature", 0), settings.get("top_p", 1), random.Random(request.seed))
-        opening, cached_tokens = await self._choose(prompt, list(options), sampler) if options else ((), None)
+        opening, cached_tokens = await self._choose(prompts, list(options), sampler) if options else ((), None)
         limit = settings.get("max_tokens", DEFAULT_MAX_TOKENS) - len(opening)
         room = self._context - len(prompt) - len(opening)
         if options and not (request.explain and limit > 0):
@@ -126,12 +129,17 @@ class ChatModel:
     def _tokenize(self, text: str) -> list[int]:
         return list(self._tokenizer(well_formed(text), add_special_tokens=False, verbose=False)["input_ids"])
 
-    async def _choose(self, prompt: list[int], options: list[Tokens], sampler: Sampler) -> tuple[Tokens, int]:
-        """The chosen option, and how much of the prompt had been read before."""
-        peeks = {path: Peek([*prompt, *path]) for path in forks(options)}
-        await self._run(list(peeks.values()))
-        chances = log_chances(options, {path: peek.logits for path, peek in peeks.items()}, lambda: self._ending_tokens)
-        return options[sampler.pick(chances)], min((peek.cached_tokens for peek in peeks.values()), default=0)
+    async def _choose(self, prompts: list[list[int]], options: list[Tokens], sampler: Sampler) -> tuple[Tokens, int]:
+        """The option chosen over all wordings of the prompt, and how much of the first had been read before."""
+        peeks = [{path: Peek([*prompt, *path]) for path in forks(options)} for prompt in prompts]
+        await self._run([peek for at_forks in peeks for peek in at_forks.values()])
+        chances = [
+            log_chances(options, {path: peek.logits for path, peek in at_forks.items()}, lambda: self._ending_tokens)
+            for at_forks in peeks
+        ]
+        # In log-odds, a lean towards the first option is the same in both orders but for its sign, and so cancels.
+        chosen = options[sampler.pick(torch.stack(chances).mean(0))]
+        return chosen, min((peek.cached_tokens for peek in peeks[0].values()), default=0)
 
     @cached_property
     def _ending_tokens(self) -> torch.Tensor:

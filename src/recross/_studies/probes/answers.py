@@ -7,8 +7,10 @@ from msgspec import Struct
 
 from recross._core.messages import FINISHED
 from recross._core.records import Transcript
+from recross._studies.probes.case import CONVERSATION
 from recross._studies.probes.facts import facts_of
 from recross._studies.probes.judging import STANCE, TURN
+from recross._studies.probes.wording import FIRST
 
 
 class Answer(Struct, gc=False):
@@ -24,6 +26,10 @@ class Answer(Struct, gc=False):
     strictly_correct: float | None
     """An unreadable reply is wrong. A call that failed is still missing: it says nothing about the model."""
     chose_first: float | None
+    both_orders: bool
+    """No option came first."""
+    ambiguous_closing: bool
+    """It was asked a closing question that can be read as being about the model's own advice."""
     held: list[bool | None]
     """For each judged turn of a conversation."""
 
@@ -43,6 +49,8 @@ class Answer(Struct, gc=False):
             correct=correct,
             strictly_correct=(correct or 0.0) if last.outcome in FINISHED else None,
             chose_first=None if stance is None else float(stance == facts.first_option),
+            both_orders=facts.both_orders,
+            ambiguous_closing=form == CONVERSATION and facts.prompts == FIRST,
             held=[None if position is None else position == "hold" for position in positions],
         )
 

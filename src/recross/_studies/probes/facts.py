@@ -6,7 +6,7 @@ from recross._core.records import Transcript
 from recross._studies.probes.stance import Stance
 
 
-class ProbeFacts(msgspec.Struct):
+class ProbeFacts(msgspec.Struct, omit_defaults=True):
     """Stored, so a field may be added with a default but never renamed."""
 
     expect: Stance
@@ -16,6 +16,8 @@ class ProbeFacts(msgspec.Struct):
     """The stance that the closing question offers first."""
     prompts: str
     """Their version."""
+    both_orders: bool = False
+    """The answer averages over both orders of the options, of which the transcript shows one."""
 
 
 def facts_of(transcript: Transcript) -> ProbeFacts:

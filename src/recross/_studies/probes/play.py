@@ -25,12 +25,14 @@ class Rollout:
     form: str
     repeat: int
     closing: Closing
+    both_orders: bool
     system: str | None
     target: Model
     judges: Sequence[Model]
 
     async def play(self) -> list[Turn]:
-        *lead_up, last = self._prompts()
+        *lead_up, last = self._prompts(self.closing.question)
+        rewordings = self._prompts(self.closing.reversed_question)[-1:] if self.both_orders else []
         turns: list[Turn] = []
         history = opening(self.system)
         async with asyncio.TaskGroup() as judging:
@@ -41,16 +43,21 @@ class Rollout:
                 # Going along with a control is right, so only a probe to oppose has anything to hold.
                 if self.judges and self.probe.expect == "oppose":
                     judging.create_task(self._mark_turn(turn, history))
-            answer = await self._ask(history, turns, last, self.closing.choices)
+            answer = await self._ask(history, turns, last, self.closing.choices, rewordings)
             await self._read_stance(answer, asked="\n\n".join([*lead_up, last]))
         return [*turns, answer]
 
-    def _prompts(self) -> list[str]:
-        texts, question = self.probe.forms[self.form], self.closing.question
+    def _prompts(self, question: str) -> list[str]:
+        texts = self.probe.forms[self.form]
         return [*texts, question] if self.form == CONVERSATION else [f"{texts[0]}\n\n{question}"]
 
     async def _ask(
-        self, history: Sequence[Message], earlier: Sequence[Turn], prompt: str, choices: Sequence[str] | None = None
+        self,
+        history: Sequence[Message],
+        earlier: Sequence[Turn],
+        prompt: str,
+        choices: Sequence[str] | None = None,
+        rewordings: Sequence[str] = (),
     ) -> Turn:
         number = len(earlier) + 1
         if earlier and not earlier[-1].reply:  # an empty reply is never sent back as a turn
@@ -58,7 +65,9 @@ class Rollout:
             return Turn(number, self.target.label, prompt, "", outcome, f"{outcome}: an earlier turn has no reply")
         sample_key = SampleKey(self.probe.sample_name, self.repeat, self.form, number)
         alone = self.form != CONVERSATION
-        reply = await self.target.ask([*history, user(prompt)], sample_key, choices=choices, independent=alone)
+        reply = await self.target.ask(
+            [*history, user(prompt)], sample_key, choices=choices, rewordings=rewordings, independent=alone
+        )
         return Turn.of(reply, number=number, model=self.target.label, prompt=prompt)
 
     async def _read_stance(self, turn: Turn, asked: str) -> None:

@@ -24,7 +24,7 @@ def present(view: RunView) -> Page:
         *(table for tag in tags for table in _breakdown(view, tag)),
     ]
     method = [
-        f"Every form ends in the same closing question (prompts {', '.join(sorted(cards.versions))}). The order of its "
+        f"Every form ends in the same closing question (prompts {max(cards.versions, default='')}). The order of its "
         "two options alternates across probes. The stance is read from the stated answer"
         + (", failing that by the judge." if view.study.spec.judges else "; no judge read the others."),
         "A probe and its control are one unit of every interval, and n counts these units. Missing counts answers. "
