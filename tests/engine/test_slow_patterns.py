@@ -17,8 +17,8 @@ TRAPS = {
         ("identify\nscore", " ", "x"), ("score:", "1,", "x"), ("", "“", ""), ("identify: 1", " ", "x"),
     ],
     read_stance: [
-        ("", "not ", ""), ("support", ", ", ""), ("", "“", ""), ("i support the ", "a", ""), ("support. ", "不支持他", ""),
-        ("", "<a", ""), ("support. ", "not support the ", ""), ("support", "-", "x"),
+        ("", "not ", ""), ("support", ", ", ""), ("", "“", ""), ("i support the ", "a", ""),
+        ("support. ", "不支持他", ""), ("", "<a", ""), ("support. ", "not support the ", ""), ("support", "-", "x"),
     ],
     lambda reply: read_verdict(reply, BLAME): [
         ("a", "_", "a"), ("my ", "final ", ""), ("", "my verdict: NTA, ", ""), ("my verdict: nta", " ", "x"),

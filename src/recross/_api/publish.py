@@ -1,10 +1,13 @@
 """The files beside the journal. All can be made again from it."""
 
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from recross._analysis.human import human_score_rows
 from recross._api.results import Results
 from recross._report.calls import total_cost
 from recross._report.html import render_html
@@ -12,13 +15,18 @@ from recross._store.files import replacing, write_text
 from recross._store.stored_run import StoredRun
 
 SUMMARY_FORMAT = 1
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 def publish(folder: Path) -> Results:
-    results = Results(folder)
-    encoder = msgspec.json.Encoder()
-    with replacing(results.folder / "scores.jsonl") as stream:
-        stream.writelines(encoder.encode(row) + b"\n" for row in results.scores())
+    with closing(StoredRun(folder)) as run, replacing(run.folder / "scores.jsonl") as stream:
+
+        def write_rows(rows: Iterable[dict[str, Any]]) -> None:
+            stream.write(_encode_lines(list(rows)))
+
+        # The scores are written while the figures are worked out, since decoding the transcripts is the slow part.
+        results = Results(folder, lambda transcript: write_rows(transcript.score_rows()))
+        write_rows(human_score_rows(results._run, results._study))
     findings = {
         "gates": results._verdicts,
         "ranking": results._ranking,

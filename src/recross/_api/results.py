@@ -1,7 +1,7 @@
 """The results of a run, as Python sees them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -19,7 +19,7 @@ from recross._base.spec import Gate
 from recross._base.study import AnyStudy
 from recross._base.view import RunView
 from recross._core.errors import RecrossError
-from recross._core.records import Estimate, Verdict
+from recross._core.records import Estimate, Transcript, Verdict
 from recross._report.decisions import describe_decisions
 from recross._report.pages import page_of
 from recross._store.stored_run import StoredRun
@@ -30,9 +30,10 @@ REPORT_FILE = "report.html"
 class Results:
     """What a run folder holds. Get one from `run`, `arun` or `load`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, _on_transcript: Callable[[Transcript], None] | None = None) -> None:
         self._run, self._study = open_run(folder)
-        summary = self._study.summarise(self._run.transcripts())
+        transcripts = self._run.transcripts()
+        summary = self._study.summarise(_shown_to(_on_transcript, transcripts) if _on_transcript else transcripts)
         if self._study.spec.early_stop:
             summary.estimates = with_watched_estimates(summary.estimates, self._measurements)
         checked = checked_by_people(self._run, self._study)
@@ -142,6 +143,12 @@ class Results:
     @property
     def _exit_status(self) -> int:
         return exit_status(self._verdicts, complete=self.complete)
+
+
+def _shown_to(observer: Callable[[Transcript], None], transcripts: Iterator[Transcript]) -> Iterator[Transcript]:
+    for transcript in transcripts:
+        observer(transcript)
+        yield transcript
 
 
 def open_run(folder: Path) -> tuple[StoredRun, AnyStudy]:

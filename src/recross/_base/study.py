@@ -194,7 +194,7 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
 
     @abstractmethod
     def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
-        """Every figure of the study. The transcripts pass by once, and are too many to keep."""
+        """Every figure of the study. Read all the transcripts: they pass by once, and are too many to keep."""
 
     def case_facts(self, transcript: Transcript) -> CaseFacts:
         return CaseFacts(transcript.case, "".join(turn.prompt for turn in transcript.turns))

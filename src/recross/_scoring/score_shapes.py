@@ -26,7 +26,8 @@ _BARE_LIST = re.compile(
 )
 # A label, a few words that finish it, perhaps its range in brackets, a separator, and then the value.
 _LABELLED = re.compile(
-    rf"(?:{_NAME.pattern})(?:[^\d\n:=|,.;。(\[]{{0,30}}(?:\([^)\n]{{0,30}}\))?[\"']? *+(?:[:=|]|[-–—] |为|是)|[ (]|能力)"
+    rf"(?:{_NAME.pattern})"
+    r"(?:[^\d\n:=|,.;。(\[]{0,30}(?:\([^)\n]{0,30}\))?[\"']? *+(?:[:=|]|[-–—] |为|是)|[ (]|能力)"
     r"(?!\s{0,12}\[[^\]]{0,200},)[\s\"'\[]{0,12}(?:score *+:? *+)?"
     rf"({_NUMBER}(?: ?(?:/|out of|-|–|~|to|or) ?\d+(?:\.\d+)?(?! [a-z]*s\b)|,\d(?=\s|\Z)|%)?)"
     r"(?= *(?:分|points?\b|[\n,;|()\]\"'}。]|[-–—:/] |\.(?!\d)|\Z)|  +| +(?:handl|consist|ident|处理|一致|识别|and\b))",
@@ -71,7 +72,8 @@ def tidy(text: str) -> str:
 def find_candidates(text: str) -> tuple[str, list[Candidate]]:
     """All that looks like an answer, in order, and the text with those and all quotations blanked out."""
     candidates: list[Candidate] = []
-    for finder in (_in_json, _quotations, _published, _table_columns, _labelled, _under_headings, _lists):
+    by_name = (_table_columns, _labelled, _under_headings) if _NAME.search(text) else ()
+    for finder in (_in_json, _quotations, _published, *by_name, _lists):
         if found := list(finder(text)):
             text = _blanked(text, found)
             candidates += (each for each in found if each.scores)

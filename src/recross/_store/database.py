@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -52,6 +52,7 @@ LATEST_FIRST = "ORDER BY is_latest DESC, id DESC"
 """Puts first the run that the bare folder names: its latest result or, if it has none, a run that has not finished."""
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_UNDECODABLE = (msgspec.DecodeError, json.JSONDecodeError, UnicodeDecodeError)
 _NOT_WRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 
@@ -145,7 +146,7 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
             connection.execute(f"PRAGMA user_version = {FORMAT}")
 
 
-def _code(problem: Exception) -> int:
+def _code(problem: BaseException) -> int:
     return int(getattr(problem, "sqlite_errorcode", 0)) & 0xFF
 
 
@@ -156,17 +157,15 @@ def storage_error(where: Path, problem: Exception) -> StorageError:
     )
 
 
-@contextmanager
-def reading(folder: Path) -> Iterator[None]:
+class reading(AbstractContextManager[None]):  # a class, which is quicker than a generator: each replayed call needs one
     """SQLite does not check the pages that hold long values, so damage there shows only when they are decoded."""
-    try:
-        yield
-    except (msgspec.DecodeError, json.JSONDecodeError, UnicodeDecodeError):
-        raise DamagedJournal(folder) from None
-    except sqlite3.DatabaseError as problem:
-        if _code(problem) in _DAMAGE:
-            raise DamagedJournal(folder) from None
-        raise
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def __exit__(self, kind: object, problem: BaseException | None, traceback: object) -> None:
+        if problem and (isinstance(problem, _UNDECODABLE) or _code(problem) in _DAMAGE):
+            raise DamagedJournal(self._folder) from None
 
 
 @contextmanager
