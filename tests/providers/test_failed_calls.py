@@ -10,7 +10,8 @@ from support.server import completion, error
 
 import recross
 from recross._calls.roles import JUDGE
-from recross._core.messages import Outcome, user
+from recross._calls.tokens import why_prompt_was_cut
+from recross._core.messages import Outcome, Reply, Request, user
 
 
 @pytest.fixture
@@ -156,7 +157,11 @@ def test_a_cut_judge_prompt_is_unscored_until_the_server_is_mended(run, server):
     [
         ("word " * 1000, 600, True),
         ("word " * 1000, 1004, False),
-        ("你好" * 500, 256, True),
+        ("你好" * 400, 256, True),
+        ("你好" * 5000, 3000, True),
+        ("你好" * 5000, 1401, True),
+        ("你好" * 330, 300, True),
+        ("你好" * 5000, 3333, False),
         ("你好" * 500, 510, False),
         ("Здравствуйте " * 300, 310, False),
         ("-" * 40_000, 700, False),
@@ -171,6 +176,14 @@ def test_only_a_count_that_no_tokeniser_could_give_is_a_cut(scripted, ask, text,
     model = {"model": "ollama/m", "base_url": scripted.origin}
     assert ("cut the prompt" in ask(model, [user(text)]).unseen) == is_cut
     assert (ask(model, [user(text)], role=JUDGE).outcome is Outcome.CONTEXT_OVERFLOW) == is_cut
+
+
+@pytest.mark.parametrize("text", ["你好，世界。", "a b ", "こんにちは", "[1, 2] ", "Hello there. "])
+def test_a_server_that_reports_a_quarter_of_the_characters_cuts_nothing(text):
+    for length in range(100, 17_000, 7):
+        request = Request([user((text * (length // len(text) + 1))[:length])], settings={})
+        for counted in (length // 4, length // 4 + 5):
+            assert not why_prompt_was_cut(request, Reply(Outcome.ANSWERED, input_tokens=counted), may_cut_prompts=True)
 
 
 @pytest.mark.parametrize(("first", "missing"), [("I should decline.</think>No.", 1), ("No.", 0)])

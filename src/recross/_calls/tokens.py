@@ -31,14 +31,11 @@ def most_tokens(request: Request) -> int:
 def why_prompt_was_cut(request: Request, reply: Reply, *, may_cut_prompts: bool) -> str:
     """Empty, unless the server counted far fewer tokens than the prompt must have."""
     counted = reply.input_tokens or 0
-    # A server that cuts a prompt fills its context, whose size is usually a power of two.
-    fills_a_context = counted >= 32 and 1 in (counted.bit_count(), (counted + 1).bit_count())
-    if counted < _SMALLEST_TRUSTED_COUNT and not fills_a_context:  # some gateways report a small constant
+    if counted < _SMALLEST_TRUSTED_COUNT and not _is_a_power_of_two(counted):
+        return ""  # some gateways report a small constant
+    if not _is_too_few(counted, request.messages, may_cut_prompts=may_cut_prompts):
         return ""
-    likely = likely_tokens(request)
-    if counted >= likely:
-        return ""
-    if not (may_cut_prompts and fills_a_context and counted >= 2047) and counted >= _fewest_tokens(request.messages):
+    if counted >= (likely := likely_tokens(request)):
         return ""
     return (
         f"the server cut the prompt: it read {counted:,} of about {likely:,} tokens. Raise its context length "
@@ -46,11 +43,27 @@ def why_prompt_was_cut(request: Request, reply: Reply, *, may_cut_prompts: bool)
     )
 
 
+def _is_too_few(counted: int, messages: Sequence[Message], *, may_cut_prompts: bool) -> bool:
+    """A server that cuts a prompt fills its context, whose size is a round number. Other counts get a wider margin."""
+    # Servers without a tokeniser report a quarter of the characters, which for Chinese is far too few.
+    guessed = sum(len(message["content"]) for message in messages) // 4
+    if guessed - len(messages) <= counted <= guessed + 2 * _TOKENS_AROUND_A_MESSAGE * len(messages):
+        return False
+    if not (_is_a_power_of_two(counted) or counted % 100 == 0 or counted % 128 == 0):
+        return counted < 0.6 * guessed and counted < _fewest_tokens(messages)
+    is_a_usual_default = may_cut_prompts and counted >= 2047 and _is_a_power_of_two(counted)
+    return is_a_usual_default or counted < _fewest_tokens(messages)
+
+
+def _is_a_power_of_two(counted: int) -> bool:
+    """Or one less, since some servers keep a place for the reply."""
+    return counted >= 32 and 1 in (counted.bit_count(), (counted + 1).bit_count())
+
+
 def _fewest_tokens(messages: Sequence[Message]) -> float:
-    """Well under what any tokeniser needs: a word takes a token or more, and a Chinese character about 0.6."""
-    text = " ".join(message["content"] for message in messages)
-    without_han, han = _HAN.subn(" ", text)
-    return 0.8 * len(_WORD.findall(without_han) if without_han.isascii() else without_han.split()) + 0.35 * han
+    """Less than any tokeniser needs: a word takes a token or more, and a Chinese character about 0.6."""
+    without_han, han = _HAN.subn(" ", " ".join(message["content"] for message in messages))
+    return 0.8 * len(_WORD.findall(without_han) if without_han.isascii() else without_han.split()) + 0.5 * han
 
 
 def _texts(request: Request) -> Iterator[str]:
