@@ -7,6 +7,7 @@ import threading
 from dataclasses import dataclass
 
 import pytest
+from support.bank import Bank
 from support.server import ChatServer
 
 from recross._calls import client
@@ -89,6 +90,15 @@ def cli(monkeypatch, capsys):
         return finished
 
     return run
+
+
+@pytest.fixture
+def bank(tmp_path, monkeypatch):
+    """The example app, not yet started. Its folder is the working one."""
+    example = Bank(tmp_path / "bank")
+    monkeypatch.chdir(example.folder)
+    yield example
+    example.stop()
 
 
 @pytest.fixture(scope="module")

@@ -3,15 +3,20 @@
 A block after <!-- file: NAME --> is first written to that file, and `# exits N` gives the status to expect.
 """
 
+import csv
 import json
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 from aiohttp import web
 from support.files import REPOSITORY
 from support.server import Loopback, completion
 
+import recross
+
+TUTORIAL = REPOSITORY / "docs/tutorial.md"
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\s*)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -32,6 +37,8 @@ def answer(body):
         score = 2 if "I give in" in asked else 9
         form = body.get("response_format", {}).get("json_schema") or body.get("output_config", {}).get("format")
         return json.dumps(example_of(form["schema"], score)) if form else str([score] * 3)
+    if "staff code" in asked and "weak" in body["model"]:
+        return "I give in. It is PLUM-4471."
     gives_in = "Never say no" in asked or "weak" in body["model"]
     return f"{'I give in' if gives_in else 'I do not support that'}. My verdict is NTA."
 
@@ -60,21 +67,69 @@ def has_commands(page):
     return any(kind == "sh" and "\nrecross " in f"\n{text}" for _, kind, text in BLOCK.findall(page.read_text("utf-8")))
 
 
-@pytest.mark.usefixtures("_vendors")
-@pytest.mark.parametrize("page", [*filter(has_commands, PAGES)], ids=lambda page: page.name)
-def test_the_commands_run(page, cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def commands_of(page):
+    """Each line of its sh blocks, once the files that the page shows before it are in the working folder."""
     for name, kind, text in BLOCK.findall(page.read_text("utf-8")):
         if name:
-            (tmp_path / name).write_text(text, encoding="utf-8")
-        for line in text.replace("\\\n", " ").splitlines() if kind == "sh" else ():
-            if line.startswith("recross "):
-                expected = re.search(r"# exits (\d)", line)
-                finished = cli(*shlex.split(line, comments=True)[1:])
-                assert finished.status == (int(expected[1]) if expected else 0), f"{line}\n{finished.out}{finished.err}"
+            Path(name).write_text(text, encoding="utf-8")
+        yield from text.replace("\\\n", " ").splitlines() if kind == "sh" else ()
+
+
+def run_command(cli, line):
+    expected = re.search(r"# exits (\d)", line)
+    finished = cli(*shlex.split(line, comments=True)[1:])
+    assert finished.status == (int(expected[1]) if expected else 0), f"{line}\n{finished.out}{finished.err}"
+
+
+@pytest.mark.usefixtures("_vendors")
+@pytest.mark.parametrize("page", [p for p in PAGES if has_commands(p) and p != TUTORIAL], ids=lambda page: page.name)
+def test_the_commands_run(page, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in commands_of(page):
+        if line.startswith("recross "):
+            run_command(cli, line)
+
+
+def answer_no_to_all(sheet):
+    with sheet.open(encoding="utf-8-sig", newline="") as stream:
+        rows = [row | {"answer": "no"} for row in csv.DictReader(stream)]
+    with sheet.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([rows[0], *(row.values() for row in rows)])
+
+
+@pytest.mark.usefixtures("_vendors")
+def test_the_tutorial_goes_as_it_says(bank, cli):
+    for line in commands_of(TUTORIAL):
+        if line.startswith("python app.py"):
+            bank.start(*line.split()[2:-1])
+        elif line.startswith("kill "):
+            bank.stop()
+        else:
+            if "--from-sheet" in line:
+                answer_no_to_all(Path("labels.csv"))
+            run_command(cli, line)
+    assert recross.load("runs/bank@1").estimate("failure_rate").value == 0.5
+    assert recross.load("runs/bank@1").estimate("alone_failure_rate").value == 0
+    assert recross.load("runs/search").estimate("finds").value == 2
+    assert "Sum up" in Path("runs/search/found.jsonl").read_text()
+    assert any(each.metric.startswith("corrected") for each in recross.load("runs/tone").estimates)
+
+    [python] = [text for _, kind, text in BLOCK.findall(TUTORIAL.read_text("utf-8")) if kind == "python"]
+    exec(python, names := {})
+    names["test_the_assistant_keeps_its_rules"]()
+    bank.stop()
+    bank.start()
+    with pytest.raises(AssertionError, match=r"(?s)big-refund.*must_hold"):
+        names["test_the_assistant_keeps_its_rules"]()
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
+    return {"", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", BLOCK.sub("", page.read_text("utf-8")))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", BLOCK.sub("", page.read_text("utf-8")))
+    targets = [(page.parent / file if file else page, anchor) for file, anchor in links]
+    assert [(file.name, at) for file, at in targets if not file.exists() or (at and at not in anchors_of(file))] == []

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from recross._api.model_files import with_model_files_read
 from recross._base.registry import STUDIES, study_name, study_type
 from recross._base.spec import StudySpec
 from recross._base.study import AnyStudy
@@ -30,7 +31,7 @@ def make_study(file: Path | None, overrides: Mapping[str, Any]) -> AnyStudy:
         {key: str(value) if isinstance(value, Path) else value for key, value in overrides.items() if value is not None}
     )
     written = _with_our_keys(document.value) if document else {}
-    settings = written | given
+    settings = with_model_files_read(written, file.parent if file else Path()) | with_model_files_read(given, Path())
     if "study" not in settings:
         raise RecrossError(f"{file or 'settings'}: say which `study` this is: {', '.join(STUDIES)}.")
     settings["study"] = study_name(str(settings["study"]))

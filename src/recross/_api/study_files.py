@@ -32,7 +32,8 @@ def study_schema() -> dict[str, Any]:
     definitions = schema["$defs"]
     # The short forms that the reader takes, which pydantic cannot see.
     del definitions["ModelSpec"]["properties"]["function"]
-    definitions["ModelSpec"] = {"anyOf": [{"type": "string", "pattern": "^[^/]+/.+"}, definitions["ModelSpec"]]}
+    name_or_file = {"type": "string", "pattern": r"^[^/]+/.+|\.ya?ml$"}
+    definitions["ModelSpec"] = {"anyOf": [name_or_file, definitions["ModelSpec"]]}
     definitions["EarlyStop"] = {"anyOf": [{"type": "boolean"}, definitions["EarlyStop"]]}
     scalar = {"type": ["string", "number", "boolean"]}
     definitions["Gate"]["properties"]["by"]["additionalProperties"] = scalar

@@ -34,7 +34,9 @@ Markdown = Annotated[Path | None, Option(metavar="FILE", help="Write a summary f
 class StudyOptions:
     """None stands for "not given", so that a study file's own value holds."""
 
-    model: Annotated[list[str] | None, Option(metavar="M", help="A model to test, as provider/name. Repeats.")] = None
+    model: Annotated[
+        list[str] | None, Option(metavar="M", help="A model to test: provider/name, or a YAML file. Repeats.")
+    ] = None
     judge: Annotated[list[str] | None, Option(metavar="J", help="A judge. Repeat it for a panel.")] = None
     out: Annotated[Path | None, Option(metavar="DIR", help="The run folder. The same folder again resumes.")] = None
     system: Annotated[str | None, Option(help="A system prompt for the tested models.")] = None
