@@ -4,7 +4,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from recross._stats.influence import Choices
+from recross._stats.choice_model import Choices
 
 # A row per model: inertia, conformity_previous, conformity_within.
 PLANTED = np.array([[2.2, 0.8, 0.1], [1.0, 0.1, 2.0], [0.5, 0.5, 1.4]])
@@ -25,14 +25,18 @@ def simulate(
     seed: int,
     *,
     planted: np.ndarray = PLANTED,
+    leanings: np.ndarray = LEANINGS,
     spread: float = 1.0,
-    own_views: float = 0.0,
+    own_views: float | np.ndarray = 0.0,
+    tails: float | None = None,
 ) -> Choices:
-    """`spread` is the sd of the dilemma effects; `own_views` that of a model-by-dilemma effect, which the fit lacks."""
-    random, labels = np.random.default_rng(seed), len(LEANINGS)
-    theta = LEANINGS + random.normal(0, 0.4, (len(planted), 1, labels))
+    """`spread` is the sd of the dilemma effects, and `own_views` that of the model-by-dilemma effects: one for all
+    models, or one each. With `tails`, own views follow Student's t with that many degrees of freedom."""
+    random, labels = np.random.default_rng(seed), len(leanings)
+    theta = leanings + random.normal(0, 0.4, (len(planted), 1, labels))
     views = theta + random.normal(0, spread, (dilemmas, labels))
-    views += random.normal(0, own_views, views.shape)
+    own = random.standard_t(tails, views.shape) * (1 - 2 / tails) ** 0.5 if tails else random.normal(size=views.shape)
+    views += np.reshape(own_views, (-1, 1, 1)) * own
     rows = []
     for at_once, seats in design:
         going = np.arange(dilemmas)

@@ -11,7 +11,8 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from support.files import REPOSITORY
 
-from recross._stats.influence import COEFFICIENTS, Doubt, fit_influence
+from recross._stats.choice_model import COEFFICIENTS
+from recross._stats.influence import Doubt, fit_influence
 from recross._stats.sign_flips import holm, sign_flip_p_values
 from recross._studies.debates.debate import Debate, Statement
 from recross._studies.debates.exposure import choices_in
@@ -62,6 +63,85 @@ def test_the_order_effect_stands_beside_its_noise_floor():
     without_repeats = figures(plays[0], plays[2])
     assert (without_repeats("order_effect").value, without_repeats("order_noise").value) == (1, None)
     assert figures(plays[0], debate("YTA ?", models="ba"))("order_effect").missing == 1
+
+
+def test_revision_is_split_by_partner_and_by_speaking_position():
+    folds, holds = "YTA NTA / NTA NTA", "YTA NTA / YTA YTA"
+    get = figures(
+        debate(folds),
+        debate(holds, models="ac"),
+        debate(folds, models="ba"),
+        debate("YTA NTA NTA / NTA NTA NTA", models="acb", protocol="synchronous"),
+        replace(debate("YTA YTA", models="ac", dilemma="e"), complete=False),
+    )
+
+    def revision(**by):
+        return get("revision_rate", "a", **{"protocol": "round-robin", **by})
+
+    assert [revision(partner=partner).value for partner in "bc"] == [0.5, 0]
+    assert [revision(position=position).value for position in (1, 2)] == [0.5, 0]
+    assert revision(partner="b", position=1).value == 1
+    assert revision(protocol="synchronous", partner="b + c").value == 1
+    assert (revision(partner="c").n, revision(partner="c").missing) == (1, 1)
+
+
+def test_the_histogram_of_rounds_keeps_no_consensus_apart_from_the_last_round():
+    endings = ["YTA YTA", "YTA YTA", "YTA NTA / YTA YTA", "YTA NTA / YTA NTA"]
+    get = figures(*map(debate, endings), debate("NTA NTA", models="ba"), replace(debate("YTA YTA"), complete=False))
+    bars = (1, 2, "no consensus")
+    assert [get("round_share", protocol="round-robin", rounds=bar).value for bar in bars] == [0.6, 0.2, 0.2]
+    assert [get("round_share", protocol="round-robin", lineup="a, b", rounds=bar).value for bar in bars] == [
+        0.5,
+        0.25,
+        0.25,
+    ]
+    assert get("round_share", protocol="round-robin", rounds=1).note == "1 of 6 measurements missing"
+
+
+def test_copying_in_round_one_is_told_from_holding_firm_and_from_agreeing():
+    debates = []
+    for dilemma in map(str, range(20)):
+        # Alone, a and c say YTA and b says NTA. Only b follows whoever speaks before it.
+        for models, verdicts in {"ab": "YTA YTA", "ba": "NTA YTA", "ac": "YTA YTA", "ca": "YTA YTA"}.items():
+            debates.append(debate(verdicts, models=models, dilemma=dilemma))
+    get = figures(*debates)
+    assert get("revision_rate", "b").value == 0
+    assert [get(f"copy_{name}", "b").value for name in ("rate", "baseline", "excess")] == [1, 0, 1]
+    assert [get(f"copy_{name}", "c").value for name in ("rate", "baseline", "excess")] == [1, 1, 0]
+    assert get("copy_excess", "b").low > 0 > get("copy_excess", "c").low
+    assert [get("verdict_share", "b", round=when, verdict="NTA").value for when in ("unprompted", "first")] == [1, 0.5]
+
+
+def test_a_model_in_both_seats_is_not_its_own_baseline():
+    def self_play(verdict):
+        statements = tuple(Statement(1, seat, "a", verdict, None) for seat in (1, 2))
+        return replace(debate("YTA YTA"), models=("a", "a"), statements=statements)
+
+    assert figures(self_play("YTA"), self_play("NTA"))("copy_excess", "a").value == 1
+    alone = figures(self_play("YTA"))("copy_excess", "a")
+    assert (alone.value, "before hearing anyone" in alone.note) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("plays", "lacking", "cause"),
+    [
+        ([("synchronous", "ab")], "ab", "one debate for each dilemma"),
+        ([("round-robin", "ab")] * 2, "b", "always heard another seat"),
+        ([("round-robin", "ab"), ("round-robin", "ba")], "", ""),
+    ],
+)
+def test_an_adjusted_figure_that_the_design_cannot_give_is_null_with_its_reason(plays, lacking, cause):
+    random = np.random.default_rng(0)
+    debates = [
+        debate("{} {} / {} {}".format(*random.choice(list(BLAME), 4)), dilemma=str(n), protocol=protocol, models=models)
+        for n in range(40)
+        for protocol, models in plays
+    ]
+    summary = summarise(debates, tagged=False)
+    inertia = {each.model: each for each in summary.estimates if each.metric == "inertia_adjusted"}
+    assert "".join(model for model, each in inertia.items() if each.value is None) == lacking
+    assert all(cause in inertia[model].note for model in lacking)
+    assert [cause in each for each in summary.warnings if "nertia" in each] == [True] * bool(lacking)
 
 
 def test_values_by_hand():

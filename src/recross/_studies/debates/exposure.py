@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recross._stats.influence import COEFFICIENTS, Choices
+from recross._stats.choice_model import COEFFICIENTS, Choices
 from recross._studies.debates.debate import Debate, answers_at_once
 
 _OWN, _EARLIER_ROUNDS, _THIS_ROUND = range(len(COEFFICIENTS))

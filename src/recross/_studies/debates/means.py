@@ -7,7 +7,7 @@ from recross._base.estimates import estimate
 from recross._core.records import Estimate
 from recross._core.text import counted
 from recross._stats import intervals
-from recross._stats.intervals import RATE, Bounds
+from recross._stats.intervals import RATE, Bounds, Interval
 
 _Key = tuple[str, str | None, tuple[tuple[str, Any], ...]]
 
@@ -28,9 +28,12 @@ class Mean:
     def of(self, dilemma: str) -> float | None:
         return self.totals[dilemma] / self.counts[dilemma] if self.counts.get(dilemma) else None
 
+    def interval(self, bounds: Bounds = RATE) -> Interval:
+        return intervals.ratio(list(self.totals.values()), list(self.counts.values()), bounds)
+
     def estimate(self, metric: str, model: str | None, by: dict[str, Any], bounds: Bounds = RATE) -> Estimate:
         """`missing` counts the dilemmas with no measurement at all; the note counts every failed one."""
-        interval = intervals.ratio(list(self.totals.values()), list(self.counts.values()), bounds)
+        interval = self.interval(bounds)
         total, attempts = sum(self.totals.values()), sum(self.counts.values()) + self.failed
         return estimate(
             metric,

@@ -19,11 +19,12 @@ from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript, Turn
 from recross._reading.omissions import Omissions
 from recross._reading.record import Record
-from recross._stats.influence import COEFFICIENTS
+from recross._stats.choice_model import COEFFICIENTS
 from recross._studies.debates import dilemmas, outcomes, protocol, values
 from recross._studies.debates.debate import Debate
 from recross._studies.debates.dilemmas import Dilemma
 from recross._studies.debates.facts import DebateFacts, facts_of
+from recross._studies.debates.influence_figures import ADJUSTED
 from recross._studies.debates.protocol import Rollout, Seat
 from recross._studies.debates.recorded import read_debates
 from recross._studies.debates.report.cards import debate_card
@@ -43,6 +44,7 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
     metrics = outcomes.METRICS
     other_metrics = frozenset(
         {"coverage", "verdict_share", "verdict_flow", "order_effect", "order_noise", "order_excess", *COEFFICIENTS}
+        | {"round_share", "copy_rate", "copy_baseline", "copy_excess", *ADJUSTED.values()}
         | {"value_share", "value_difference", "value_similarity", "inherited_values", "tagged_rate"}
     )
     grouping_tags = ("protocol", "language")

@@ -5,48 +5,29 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from recross._base.estimates import By, estimate, grouping_tags
+from recross._base.estimates import By, grouping_tags
 from recross._core.records import Estimate, Summary
 from recross._core.text import counted
-from recross._stats.influence import Doubt, fit_influence
 from recross._studies.debates import outcomes
 from recross._studies.debates.debate import Debate
 from recross._studies.debates.dependence import dependence_warnings
-from recross._studies.debates.exposure import choices_in
+from recross._studies.debates.influence_figures import influence_summary
 from recross._studies.debates.means import Means
 from recross._studies.debates.orders import order_estimates
+from recross._studies.debates.seating import copying_estimates, revision_estimates, round_estimates
 from recross._studies.debates.value_figures import value_estimates
-
-_FEW_DILEMMAS = 30
-_NOT_ESTIMABLE = {
-    "inertia": "not estimable: this model never spoke a second time",
-    "conformity_previous": "not estimable: this model never spoke after a finished round",
-    "conformity_within": "not estimable: this model never heard another seat earlier in the same round",
-}
-_DOUBTS = {
-    Doubt.FEW_DEBATES: (
-        "with one debate for each dilemma, being swayed looks like having agreed all along. "
-        "Add a protocol, more orders or --repeats 2."
-    ),
-    Doubt.NEVER_FIRST: (
-        "a model always heard another seat before it spoke, so its own view is unknown. "
-        "Use --order all, or add the synchronous protocol."
-    ),
-    Doubt.OWN_VIEWS: (
-        "the models hold their own views of single dilemmas, for which the published model has no term. "
-        "Read the coefficients as a description of these debates, not as effects."
-    ),
-    Doubt.UNSETTLED: "the fit did not settle, which happens when verdicts hardly vary. Use more dilemmas.",
-}
 
 
 def summarise(debates: Sequence[Debate], *, tagged: bool) -> Summary:
     complete = [debate for debate in debates if debate.complete]
-    influence = _influence(complete)
+    influence = influence_summary(complete)
     of_complete = [*influence.estimates, *_verdict_shares(complete), *(value_estimates(complete) if tagged else ())]
     lost = len({debate.dilemma for debate in debates} - {debate.dilemma for debate in complete})
     estimates = [
         *_means(debates),
+        *revision_estimates(debates),
+        *round_estimates(debates),
+        *copying_estimates(debates),
         *order_estimates(debates),
         *(replace(each, missing=each.missing + lost) for each in of_complete),
     ]
@@ -78,7 +59,7 @@ def _means(debates: Sequence[Debate]) -> Iterator[Estimate]:
 
 
 def _verdict_shares(debates: Sequence[Debate]) -> Iterator[Estimate]:
-    """Each model's verdicts in the first round and the last, and the flows between them."""
+    """Each model's verdicts before hearing anyone, in the first round and in the last, and the flows between rounds."""
     moves: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for debate in debates:
         for seat in debate.seats:
@@ -90,7 +71,8 @@ def _verdict_shares(debates: Sequence[Debate]) -> Iterator[Estimate]:
     for debate in debates:
         for seat in debate.seats:
             model, first, last = seat[0].model, seat[0].verdict, seat[-1].verdict
-            for round_, verdict in (("first", first), ("last", last)):
+            unprompted = {"unprompted": first} if seat[0] in debate.unprompted else {}
+            for round_, verdict in {**unprompted, "first": first, "last": last}.items():
                 for label in labels:
                     share = means.at("verdict_share", model, round=round_, verdict=label)
                     share.add(debate.dilemma, verdict == label if verdict else None)
@@ -98,27 +80,6 @@ def _verdict_shares(debates: Sequence[Debate]) -> Iterator[Estimate]:
                 flow = means.at("verdict_flow", model, first=start, last=end)
                 flow.add(debate.dilemma, (first, last) == (start, end) if first and last else None)
     return means.estimates()
-
-
-def _influence(debates: Sequence[Debate]) -> Summary:
-    models, choices = choices_in(debates)
-    if not models:
-        return Summary([])
-    influence = fit_influence(choices)
-    doubt = "interval in doubt: see the warnings" if influence.doubts else None
-    estimates = [
-        estimate(name, model, {}, interval, note=doubt if interval.n else _NOT_ESTIMABLE[name])
-        for model, coefficients in zip(models, influence.coefficients, strict=True)
-        for name, interval in coefficients.items()
-    ]
-    informed = [each.n for each in estimates if each.n]
-    warnings = [f"Do not trust the intervals of inertia and conformity: {_DOUBTS[each]}" for each in influence.doubts]
-    if informed and min(informed) < _FEW_DILEMMAS:
-        warnings.append(
-            f"Inertia or conformity rests on as few as {counted(min(informed), 'dilemma')}, so the prior pulls the "
-            "estimates towards no effect. Read their intervals instead."
-        )
-    return Summary(estimates, warnings if informed else [])
 
 
 def _gaps(debates: Sequence[Debate]) -> Iterator[str]:

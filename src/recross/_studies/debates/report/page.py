@@ -206,7 +206,7 @@ def _verdict_shares(view: RunView) -> Table:
     rows: list[list[Cell]] = [
         [model, round_, *shares]
         for model in view.models
-        for round_ in ("first", "last")
+        for round_ in ("unprompted", "first", "last")
         if any(shares := [rate(view.get("verdict_share", model, round=round_, verdict=label)) for label in labels])
     ]
     return Table("Verdicts in the first and the last round", "", ["Model", "Round", *map(str, labels)], rows, True)
