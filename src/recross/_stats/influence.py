@@ -111,7 +111,7 @@ def fit_influence(choices: Choices) -> Influence:
     found_mode = fit.find_mode(_PUBLISHED)
     modes = fit.shared[:, labels:]
     slopes, step, settled = fit.remove_bias()
-    centres, covariance = fit.shared[:, labels:], np.linalg.inv(step.information)
+    centres, covariance = fit.shared[:, labels:], np.asarray(np.linalg.inv(step.information), dtype=float)
     errors = standard_errors(covariance, step.scores @ covariance).reshape(fit.shared.shape)[:, labels:]
 
     def interval(model: int, coefficient: int) -> Interval:
