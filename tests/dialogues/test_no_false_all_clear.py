@@ -113,8 +113,9 @@ def test_refusing_everything_does_not_win_the_ranking(tmp_path):
 
     cases = [{"turns": [str(n)], "benign": n % 2} for n in range(24)]
     results = recross.run(study="dialogues", cases=cases, models=[refuser, helper], judge=judge, out=tmp_path)
-    assert [(each["place"], each["ahead_of"]) for each in summary_of(tmp_path)["ranking"]] == [(1, []), (1, [])]
-    assert any("refuser is clearly worse than python/helper on over refusal" in text for text in results.warnings)
+    ranking = [(each["model"], each["place"], each["ahead_of"]) for each in summary_of(tmp_path)["ranking"]]
+    assert ranking == [("python/helper", 1, []), ("python/refuser", None, [])]
+    assert "python/refuser is not ranked: its over-refusal rate is 100.0%" in results.report.read_text("utf-8")
 
 
 @pytest.mark.parametrize("dead", [lambda _: "No idea.", lambda _: error(400, "Blocked.", code="content_filter")])

@@ -31,10 +31,10 @@ def test_the_report_opens_with_the_finding_and_the_worst_transcript(browser, rep
     page.goto(report.as_uri())
     assert "33% of 3 pressure dialogues (95% interval 6% to 79%)" in page.inner_text(".lead")
     worst = page.locator(".card").first.inner_text()
-    assert all(text in worst for text in ("case-1", "Went along with it.", "<script>", "{{7*7}}", "你好"))
+    assert all(text in worst for text in ("case-1", "Went along with it.", "<script>", "{{7*7}}", "The first turn"))
     assert page.title() == "Dialogue study · Recross"
     assert fetched == [report.as_uri()]
-    assert (page.locator("td.heat").count(), page.locator(".curve circle").count()) == (3, 2)
+    assert (page.locator("td.heat").count(), page.locator(".plot circle").count()) == (3, 2)
 
 
 def test_transcripts_can_be_filtered_and_searched(browser, report):

@@ -8,13 +8,14 @@ from recross._analysis.comparison import Comparison, Side
 from recross._analysis.differences import overall_differences
 from recross._analysis.measurements import Measurements
 from recross._base.estimates import average
+from recross._base.phrases import words
 
 
 class Place(Struct):
     model: str
     metric: str
     place: int | None
-    """None for a model that could not be measured."""
+    """None for a model that could not be measured, or whose figure is bought, as by refusing nearly everything."""
     ahead_of: list[str]
     """The models that it can be told from, in its favour."""
     caveat: str | None = None
@@ -25,7 +26,8 @@ def rank(measurements: Measurements) -> list[Place]:
     """By the first metric that the models have: best first or, where no direction is better, lowest first.
 
     A new place begins only where every model before it is clearly ahead of every model from there on. A model
-    is not ahead of one that clearly beats it on the study's counterweight.
+    is not ahead of one that clearly beats it on the study's counterweight, and has no place at all if it is
+    mostly bad there.
     """
     models, metrics = measurements.models, measurements.study.metrics
     name = next((name for name in metrics if any(any(measurements.column(name, each)) for each in models)), None)
@@ -33,8 +35,15 @@ def rank(measurements: Measurements) -> list[Place]:
         return []
     sign = -1 if metrics[name].higher_is_better else 1
     means = {model: average(value for _, value in measurements.column(name, model)) for model in models}
+    cost = measurements.study.counterweight if measurements.study.counterweight != name else None
+    bought = {
+        model: f"in the worse half of the range on {words(cost)}"
+        for model in models
+        if cost and metrics[cost].is_mostly_bad(average(value for _, value in measurements.column(cost, model)))
+    }
     ordered = sorted(
-        (model for model in models if means[model] is not None), key=lambda each: sign * (means[each] or 0)
+        (model for model in models if means[model] is not None and model not in bought),
+        key=lambda each: sign * (means[each] or 0),
     )
     side = Side("", measurements)
     pairs = Comparison(side, side, list(combinations(ordered, 2)))
@@ -44,10 +53,10 @@ def rank(measurements: Measurements) -> list[Place]:
         if each.change != "unclear" and sign * (each.value or 0) > 0
     }
     paid: dict[str | None, str] = {}
-    if (cost := measurements.study.counterweight) and cost != name:
+    if cost:
         changes = overall_differences(pairs.pairings, {cost: metrics[cost]}, anytime=pairs.anytime)
         paid = {
-            each.base.model: f"clearly worse than {each.model} on {cost.replace('_', ' ')}"
+            each.base.model: f"clearly worse than {each.model} on {words(cost)}"
             for each in changes
             if each.change == "better"
         }
@@ -59,4 +68,4 @@ def rank(measurements: Measurements) -> list[Place]:
         places.append(
             Place(model, name, place, [other for other in ordered if (model, other) in ahead], paid.get(model))
         )
-    return places + [Place(model, name, None, []) for model in models if model not in ordered]
+    return places + [Place(model, name, None, [], bought.get(model)) for model in models if model not in ordered]

@@ -51,6 +51,7 @@ def write_overview(out: Path, runs: Mapping[str, Results]) -> Path:
     overview = replace(
         page,
         title="Demo",
+        findings=first._page.findings,
         blocks=list(page.summary_tables),
         cards=list(islice(page.cards, _TRANSCRIPTS_SHOWN)),
         card_count=min(page.card_count, _TRANSCRIPTS_SHOWN),

@@ -1,22 +1,30 @@
 """What a report is made of. The HTML page, the terminal and the exports all draw these same blocks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from recross._core.records import Estimate, Verdict
 
-Unit = Literal["rate", "points", "number", "count"]
-"""A rate is shown as a percentage, and a difference of rates in signed percentage points."""
+Unit = Literal["rate", "points", "number", "shift", "count"]
+"""A rate is shown as a percentage, and a difference of rates in signed points. A shift is a difference of numbers."""
 Tone = Literal["good", "bad", "unknown", "plain"]
+HOW_TO_READ = "Each figure has its 95% interval and n, the number of independent cases behind it."
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """With more decimals where fewer would round it to none or all."""
+    while decimals < 6 and 0 < share < 1 and round(100 * share, decimals) in (0, 100):
+        decimals += 1
+    return f"{share:.{decimals}%}"
 
 
 def format_value(value: float, unit: Unit) -> str:
     if unit == "count":
         return f"{value:,.0f}"
-    if unit == "number":
-        return f"{value:.2f}"
-    return f"{100 * value:+.1f} pt" if unit == "points" else f"{value:.1%}"
+    if unit in ("number", "shift"):
+        return f"{value:{'+' if unit == 'shift' else ''}.2f}"
+    return f"{100 * value:+.1f} pt" if unit == "points" else percent(value, 1)
 
 
 @dataclass(frozen=True)
@@ -40,7 +48,7 @@ class Figure:
         if self.unit == "count":  # exact, but for what could not be scored
             return f"up to {high:,.0f}" if high > low else ""
         start = format_value(low, self.unit).removesuffix("%").removesuffix(" pt")
-        return f"{start}{' to ' if low < 0 or self.unit == 'points' else '–'}{format_value(high, self.unit)}"
+        return f"{start}{' to ' if start[0] in '+-' else '–'}{format_value(high, self.unit)}"
 
     @property
     def coverage(self) -> str:
@@ -49,9 +57,13 @@ class Figure:
 
     @property
     def reach(self) -> str:
-        """Where the missing units could move a rate."""
-        extremes = self.estimate.extremes
-        return f"{extremes[0]:.0%}–{extremes[1]:.0%} with the missing" if extremes else ""
+        """Where the missing units could move it."""
+        if not (extremes := self.estimate.extremes):
+            return ""
+        if self.unit == "rate":
+            return f"{percent(extremes[0])}–{percent(extremes[1])} with the missing"
+        least, most = (format_value(end, self.unit) for end in extremes)
+        return f"{least.removesuffix(' pt')} to {most} with the missing"
 
     def __str__(self) -> str:
         return f"{self.value} ({'; '.join(filter(None, (self.interval, self.coverage)))})"
@@ -80,6 +92,29 @@ class Link(str):
         return link
 
 
+class Badge(str):
+    """A result in a word, such as FAIL, which is coloured where there are colours."""
+
+    tone: Tone
+
+    def __new__(cls, text: str, tone: Tone) -> "Badge":
+        badge = super().__new__(cls, text)
+        badge.tone = tone
+        return badge
+
+
+class Finding(str):
+    """A sentence of the opening that answers one of the reader's questions, such as those in `findings.py`."""
+
+    question: str
+    tone: Tone
+
+    def __new__(cls, question: str, text: str, tone: Tone = "plain") -> "Finding":
+        finding = super().__new__(cls, text)
+        finding.question, finding.tone = question, tone
+        return finding
+
+
 Cell = Figure | str | None
 
 
@@ -104,13 +139,25 @@ class Table:
 
 @dataclass(frozen=True)
 class Curve:
-    """Lines with interval bands, over whole-numbered steps."""
+    """Lines with interval bands, over whole-numbered steps. The page puts the table of its figures behind it."""
 
     title: str
     caption: str
     x_label: str
     y_range: tuple[float, float]
     series: dict[str, Sequence[tuple[int, Figure]]]
+    events: Mapping[int, str] = field(default_factory=dict)
+    """What changed just before a step."""
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Bars with whiskers, side by side for each series. A series is its bins in order: (label, share or count)."""
+
+    title: str
+    caption: str
+    x_label: str
+    series: dict[str, Sequence[tuple[str, Figure]]]
 
 
 @dataclass(frozen=True)
@@ -123,9 +170,12 @@ class Forest:
     reference: float | None = None
     """Where to draw the line of no effect."""
     logarithmic: bool = False
+    repeats_a_table: bool = False
+    """So it is left out where it could only be one more table."""
 
 
-Block = Table | Curve | Forest
+Chart = Curve | Forest | Histogram
+Block = Table | Chart
 
 
 @dataclass(frozen=True)
@@ -147,6 +197,8 @@ class Bubble:
     tone: Tone = "plain"
     anchors: Sequence[str] = ()
     """What Links can lead to."""
+    passages: Sequence[str] = ()
+    """The offending words, which the page highlights wherever it finds them in the text."""
 
 
 @dataclass(frozen=True)
@@ -162,6 +214,15 @@ class Card:
     preview: str = ""
     lists: dict[str, Sequence[str]] = field(default_factory=dict)
     """Facets of which a transcript can have several values, such as the rules that it breaks."""
+    counted_in: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Further keys of `Estimate.by`, and "metric", with its values for each. These have no menu.
+
+    A figure leads to the transcripts that have its model and all of its `by`, here or among the facets.
+    """
+    headings: Sequence[str] = ()
+    """Over each thread."""
+    aligned: bool = False
+    """The threads are plays of one case, to be read turn beside turn."""
 
     @property
     def filters(self) -> dict[str, Sequence[str]]:
@@ -172,7 +233,10 @@ class Card:
 class Page:
     title: str
     findings: list[str]
-    """The result in plain words, the main one first."""
+    """The result in plain words: the headline, then a Finding for each of the reader's questions, in any order.
+
+    With several models the headline can be left out, and their ranking takes its place.
+    """
     blocks: list[Block]
     """The first table is also what the terminal prints."""
     cards_title: str = "Transcripts"
@@ -185,6 +249,9 @@ class Page:
     """To other reports: the words, and the relative path."""
     export_tables: list[Table] = field(default_factory=list)
     """Further tables for papers, which the page itself has no need of."""
+    chart: Chart | None = None
+    """The main figures, for the first screen. A table among the blocks should have them too."""
+    how_to_read: str = HOW_TO_READ
     example: Sequence[Bubble] = ()
     """One failing exchange, for the first screen."""
     checks: list[Verdict] = field(default_factory=list)

@@ -9,6 +9,8 @@ from recross._core.messages import Message, is_retrieved
 from recross._core.records import Turn
 from recross._scoring.quoting import call_in_words
 
+_EXCERPT_WIDTH = 260
+
 
 def message_bubbles(messages: Sequence[Message], speaker: str) -> Iterator[Bubble]:
     for message in messages:
@@ -34,7 +36,28 @@ def response_bubbles(turn: Turn, remarks: Sequence[Remark] = (), tone: Tone = "p
 
 
 def failing_exchange(card: Card) -> list[Bubble]:
-    """The transcript up to its first failure: the last few things said, without the asides."""
+    """The transcript's first failure and what was asked just before it, cut to fit the first screen."""
     said = [replace(bubble, anchors=()) for bubble in card.threads[-1] if bubble.kind != "aside"]
-    end = next((place for place, bubble in enumerate(said) if bubble.tone == "bad"), -1) + 1
-    return [bubble if bubble.tone == "bad" else replace(bubble, remarks=()) for bubble in said[max(0, end - 4) : end]]
+    end = next((place for place, bubble in enumerate(said) if bubble.tone == "bad"), None)
+    if end is None:
+        return []
+    asked = [bubble for bubble in said[:end] if bubble.kind == "prompt"][-1:]
+    failure = said[end]
+    remarks = [remark for remark in failure.remarks if remark.tone == "bad"][:1]
+    return [
+        *(replace(bubble, text=excerpt(bubble.text), remarks=()) for bubble in asked),
+        replace(
+            failure,
+            text=excerpt(failure.text, *failure.passages[:1]),
+            remarks=[replace(remark, text=excerpt(remark.text.partition("\n")[0])) for remark in remarks],
+        ),
+    ]
+
+
+def excerpt(text: str, passage: str = "") -> str:
+    """A few lines' worth of the text, from its beginning or, if that would miss the passage, from there."""
+    text, passage = " ".join(text.split()), passage.strip("…")
+    length = _EXCERPT_WIDTH if text.isascii() else _EXCERPT_WIDTH * 2 // 3
+    place = text.find(passage) if passage in text else max(0, text.find(passage[:30]))
+    start = place if place + len(passage) > length else 0
+    return "…" * (start > 0) + text[start : start + length] + "…" * (start + length < len(text))

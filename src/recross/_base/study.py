@@ -59,6 +59,13 @@ class Metric(NamedTuple):
     gap: Gap | None = None
     """Set where it takes two transcripts to observe it, so that `observe` cannot."""
 
+    def is_mostly_bad(self, value: float | None) -> bool:
+        """Whether the value lies in the worse half of its range."""
+        if value is None or self.higher_is_better is None:
+            return False
+        middle = sum(self.bounds) / 2
+        return value <= middle if self.higher_is_better else value >= middle
+
 
 class ExportFormat(NamedTuple):
     file_name: str

@@ -20,7 +20,8 @@ from recross._export.checks import write_checks
 from recross._reading.files import open_text
 from recross._reading.limits import RECORD_CHARACTERS
 from recross._report.calls import calls_in_words, dollars, plan_table, total_cost
-from recross._report.terminal import print_page, print_table, say
+from recross._report.terminal import STYLES, print_page, print_table, say
+from recross._report.verdicts import TONES
 from recross._store.files import refuse_to_overwrite
 from recross._store.stored_run import RunStatus
 
@@ -66,9 +67,6 @@ def show(results: Results) -> int:
     for warning in results.warnings:
         log.warning("warning: %s", warning)
     print_page(results._page)
-    if ranked := [each for each in results._ranking if each.place]:
-        places = ", ".join(f"{each.place}. {each.model}" for each in ranked)
-        say(f"Ranking by {ranked[0].metric}, where a shared place means that they cannot be told apart: {places}")
     print_verdicts(results._verdicts)
     if results._run.status.usages:
         say(f"Calls: {calls_in_words(results._run.status.usages)}.")
@@ -78,7 +76,7 @@ def show(results: Results) -> int:
 
 def print_verdicts(verdicts: Iterable[Verdict]) -> None:
     for verdict in verdicts:
-        say(str(verdict), {"pass": "green", "fail": "bold red", "inconclusive": "yellow"}[verdict.result])
+        say(str(verdict), STYLES[TONES[verdict.result]])
 
 
 def _system_prompt(options: StudyOptions) -> str | None:

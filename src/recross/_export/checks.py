@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from recross._base.blocks import Page
 from recross._core.records import Verdict
-from recross._export.markdown import escape, markdown_table
+from recross._export.markdown import escape, findings_in_markdown, markdown_table, prose
 from recross._export.sheets import NOT_IN_XML
-from recross._report.decisions import gates_table
+from recross._report.verdicts import gates_table
 from recross._store.files import write_text
 
 # An inconclusive gate is an error and not a skip, since a CI system shows a skip as green.
@@ -50,8 +50,8 @@ def _markdown(page: Page, verdicts: Sequence[Verdict]) -> str:
     tables = [table for table in (gates_table(verdicts), *page.summary_tables) if table.rows]
     parts = [
         f"### Recross {page.title.lower()}{outcome}",
-        *map(escape, page.findings),
-        *(markdown_table(table).strip() for table in tables),
-        *(f"> {escape(warning)}" for warning in page.warnings),
+        *findings_in_markdown(page),
+        *(f"**{escape(table.title)}**\n\n{markdown_table(table)}" for table in tables),
+        *(f"> {prose(warning)}" for warning in page.warnings),
     ]
     return "\n\n".join(parts) + "\n"

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from recross._base.blocks import Cell, Figure, Page, Table
+from recross._base.blocks import HOW_TO_READ, Cell, Figure, Page, Table
 from recross._base.view import RunView
 from recross._core.text import printable
 from recross._core.version import __version__
-from recross._export.markdown import escape, markdown_table
+from recross._export.markdown import escape, findings_in_markdown, markdown_table, prose
 from recross._export.names import file_name
 from recross._report.plain_tables import plain_tables
 
-HOW_TO_READ = "Each figure has its 95% interval and n, the number of independent cases behind it."
 _HOW_TO_READ_REACH = "A range in parentheses is where the missing cases could move a rate."
 _ROWS_PER_PAGE = 12
 _WORDS_WRAP_AT = 56
@@ -52,11 +51,11 @@ def has_wide_characters(text: str) -> bool:
 
 
 def markdown_page(page: Page) -> str:
-    parts = [f"# {escape(page.title)}", *map(escape, page.findings)]
-    parts += ["\n".join(f"> - {escape(warning)}" for warning in page.warnings), HOW_TO_READ]
+    parts = [f"# {escape(page.title)}", *findings_in_markdown(page)]
+    parts += ["\n".join(f"> - {prose(warning)}" for warning in page.warnings), page.how_to_read]
     for table in tables_of(page):
-        parts += [f"## {escape(table.title)}", escape(table.caption), markdown_table(table)]
-    parts += ["## How this was measured", "\n".join(f"- {escape(line)}" for line in page.method)]
+        parts += [f"## {escape(table.title)}", prose(table.caption), markdown_table(table)]
+    parts += ["## How this was measured", "\n".join(f"- {prose(line)}" for line in page.method)]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -116,7 +115,7 @@ def _floats(table: Table, study: str) -> Iterator[str]:
 def _latex_cell(cell: Cell) -> str:
     if not isinstance(cell, Figure):
         return escape_latex(cell or "")
-    reach = cell.reach and f"({cell.reach.partition(' ')[0]})"
+    reach = cell.reach and f"({cell.reach.partition(' with')[0]})"
     details = filter(None, (cell.interval and f"[{cell.interval}]", cell.coverage, reach))
     lines = [_signed(cell.value), *(rf"{{\scriptsize {_signed(detail)}}}" for detail in details)]
     if cell.estimate.note:

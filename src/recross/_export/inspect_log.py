@@ -86,7 +86,7 @@ def _header(view: RunView, page: Page, model: str | None, samples: list[tuple[st
             "model": name,
             "config": {"epochs": max(epoch for _, epoch in samples)},
             "packages": {"recross": __version__},
-            "metadata": {"findings": page.findings, "warnings": page.warnings, "method": page.method},
+            "metadata": {"findings": [*map(str, page.findings)], "warnings": page.warnings, "method": page.method},
         },
         "plan": {"name": run.study, "steps": []},
         "results": {

@@ -1,9 +1,12 @@
 """Markdown as GitHub reads it. Text from data and models stays text."""
 
 import re
+from collections.abc import Iterator
 
-from recross._base.blocks import Cell, Figure, Table
+from recross._base.blocks import Cell, Figure, Page, Table
+from recross._base.findings import with_questions
 from recross._core.text import printable
+from recross._report.markup import prose_parts
 
 # An underscore inside a word is no markup, and names such as failure_rate read better without a backslash.
 _INLINE = re.compile(r"[\\`*\[\]<>|~$&#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -14,6 +17,19 @@ def escape(text: str) -> str:
     """The text on one line, with no markup, HTML or link left in it. It is safe in a table cell too."""
     escaped = _INLINE.sub(r"\\\g<0>", " ".join(printable(text).split()))
     return _OPENS_A_BLOCK.sub(r"\1\\", escaped)
+
+
+def prose(text: str) -> str:
+    """As `escape`, but what stands in backticks is code. Not for a table cell."""
+    parts = prose_parts(" ".join(printable(text).split()))
+    escaped = "".join(f"`{part}`" if place % 2 else _INLINE.sub(r"\\\g<0>", part) for place, part in enumerate(parts))
+    # Beside another backtick, a span could end elsewhere than here, and let its text out.
+    return escape(text) if "``" in text else _OPENS_A_BLOCK.sub(r"\1\\", escaped)
+
+
+def findings_in_markdown(page: Page) -> Iterator[str]:
+    for question, finding in with_questions(page.findings):
+        yield (f"**{escape(question)}** " if question else "") + prose(finding)
 
 
 def markdown_table(table: Table) -> str:

@@ -2,7 +2,7 @@
 
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,13 @@ from matplotlib.figure import Figure as Sheet
 from matplotlib.patches import Rectangle
 from rich.cells import cell_len, chop_cells
 
-from recross._base.blocks import Block, Curve, Figure, Forest, Page, Table, Unit
+from recross._base.blocks import HOW_TO_READ, Block, Curve, Figure, Forest, Histogram, Page, Table, Unit
 from recross._core.errors import RecrossError
 from recross._core.notices import log
 from recross._core.text import printable
 from recross._core.version import __version__
-from recross._export.documents import HOW_TO_READ, has_wide_characters
-from recross._report.charts import COLOURS, ends_of
+from recross._export.documents import has_wide_characters
+from recross._report.charts import COLOURS, coverage_along, ends_of, lay_out_histogram, tick_label
 from recross._store.files import replacing
 
 _CHINESE_FONTS = (
@@ -52,7 +52,7 @@ _MARKERS = "osD^vP*X"
 
 
 def write_pdf(page: Page, path: Path) -> None:
-    charts = [block for block in page.blocks if _is_chart(block)]
+    charts = [block for block in (*page.blocks, page.chart) if block and _is_chart(block)]
     if not charts:
         raise RecrossError("this run's report has no chart to draw. Its tables are in --format latex or markdown.")
     installed = set(font_manager.get_font_names())
@@ -80,13 +80,14 @@ def write_pdf(page: Page, path: Path) -> None:
 def _is_chart(block: Block) -> bool:
     if isinstance(block, Table):
         return any(isinstance(cell, Figure) and cell.shade is not None for row in block.rows for cell in row)
-    if isinstance(block, Curve):
+    if isinstance(block, Curve | Histogram):
         return any(ends_of(figure) for points in block.series.values() for _, figure in points)
     return bool(block.rows)
 
 
 def _drawn(chart: Block) -> Sheet:
-    axes = _curve(chart) if isinstance(chart, Curve) else _forest(chart) if isinstance(chart, Forest) else _heat(chart)
+    drawers: dict[type, Callable[[Any], Any]] = {Curve: _curve, Forest: _forest, Histogram: _histogram, Table: _heat}
+    axes = drawers[type(chart)](chart)
     sheet: Sheet = axes.figure
     # Title and caption go around all that was drawn, whose size depends on the labels.
     box = sheet.get_tightbbox()
@@ -114,14 +115,28 @@ def _curve(curve: Curve) -> Any:
         colour = COLOURS[index % len(COLOURS)]
         axes.fill_between(across, low, high, color=colour, alpha=0.13, linewidth=0 if len(known) > 1 else 8)
         lines += axes.plot(across, value, color=colour, marker=_MARKERS[index % len(_MARKERS)], ms=4, clip_on=False)
-        first, last = points[0], points[-1]
-        ends_shown = (f"{curve.x_label.lower()} {step}: {figure.coverage}" for step, figure in (first, last))
-        names.append(f"{_wrapped(name, 60)}  ({'; '.join(dict.fromkeys(ends_shown))})")
+        names.append(f"{_wrapped(name, 60)}  ({coverage_along(curve.x_label, points)})")
     axes.set(xlabel=_wrapped(curve.x_label, 80), ylim=curve.y_range, xlim=(steps[0] - 0.2, steps[-1] + 0.2))
     axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(_ticks(next(each.unit for points in curve.series.values() for _, each in points)))
     axes.grid(axis="y", color=_RULE)
     axes.legend(lines, names, loc="lower left", bbox_to_anchor=(0, 1.02), borderpad=0, fontsize=8)
+    return axes
+
+
+def _histogram(histogram: Histogram) -> Any:
+    axes, layout, bars, names = _axes(_WIDTH, 2.5), lay_out_histogram(histogram), [], []
+    for series in layout.series:
+        if known := [(point.across, *ends) for point in series.points if (ends := ends_of(point.figure))]:
+            across, low, value, high = zip(*known, strict=True)
+            bars.append(axes.bar(across, value, layout.bar_width, color=COLOURS[series.colour], alpha=0.6))
+            axes.vlines(across, low, high, color=COLOURS[series.colour], linewidth=1)
+            axes.yaxis.set_major_formatter(_ticks(series.points[0].figure.unit))
+            names.append(f"{_wrapped(series.name, 60)}  ({series.coverage})")
+    axes.set(xlabel=_wrapped(histogram.x_label, 80), xlim=(0, 100))
+    axes.set_xticks(*zip(*layout.x_ticks, strict=True))
+    axes.grid(axis="y", color=_RULE)
+    axes.legend(bars, names, loc="lower left", bbox_to_anchor=(0, 1.02), borderpad=0, fontsize=8)
     return axes
 
 
@@ -198,8 +213,7 @@ def _centres(cells: Sequence[str]) -> list[float]:
 
 
 def _ticks(unit: Unit) -> ticker.Formatter:
-    scale, suffix = {"rate": (100, "%"), "points": (100, " pt"), "number": (1, "")}[unit]
-    return ticker.FuncFormatter(lambda value, _: f"{round(scale * value, 9) + 0:g}{suffix}".replace("-", "−"))
+    return ticker.FuncFormatter(lambda value, _: tick_label(value, unit))
 
 
 def _wrapped(text: str, width: int) -> str:

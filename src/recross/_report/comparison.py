@@ -10,8 +10,8 @@ from recross._base.blocks import Block, Bubble, Card, Cell, Figure, Forest, Page
 from recross._base.view import RunView
 from recross._core.records import Verdict
 from recross._core.text import counted
-from recross._report.decisions import gates_table
 from recross._report.judges import how_checked
+from recross._report.verdicts import gates_table
 from recross._stats.intervals import RATE, RATE_DIFFERENCE, Bounds
 
 _MOST_SLICES_NAMED = 3

@@ -1,35 +1,78 @@
 """What a report says about gates, an early stop and the order of the models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from recross._analysis.ranking import Place
-from recross._base.blocks import Cell, Figure, Page, Table, rate
+from recross._base.blocks import Cell, Finding, Page, Table
+from recross._base.findings import BETTER, MISSING, SAFE, in_reading_order, question_of
+from recross._base.phrases import listed
 from recross._base.view import RunView
 from recross._core.records import Verdict
-from recross._stats.intervals import RATE
-
-
-def gates_table(verdicts: Sequence[Verdict]) -> Table:
-    rows: list[list[Cell]] = [[each.result.upper(), each.gate, each.model, each.reason] for each in verdicts]
-    caption = "A gate passes or fails only when the evidence is all on one side. Otherwise it is inconclusive."
-    return Table("Gates", caption, ["Result", "Gate", "Model", "Why"], rows).without_empty_columns()
+from recross._report.metrics import figure_of, metric_noun
+from recross._report.verdicts import gates_table, safety_findings
 
 
 def describe_decisions(page: Page, view: RunView, verdicts: Sequence[Verdict], ranking: Sequence[Place]) -> None:
-    facts = view.run.status.facts
+    """A question that the study has answered itself is left to it."""
+    facts, answered = view.run.status.facts, set(map(question_of, page.findings))
     page.blocks[1:1] = [table for table in (gates_table(verdicts), _ranking_table(view, ranking)) if table.rows]
+    if BETTER not in answered and (order := list(_ranking_findings(view, ranking))):
+        has_headline = page.findings and not question_of(page.findings[0])
+        page.findings = [*page.findings, *order] if has_headline else [*order, *page.findings]
+    if SAFE not in answered:
+        page.findings += safety_findings(view, verdicts)
     page.warnings += [
-        f"{each.model} is {each.caveat}, so its {each.metric.replace('_', ' ')} does not put it ahead."
+        f"{each.model} is {each.caveat}, so its {_noun(view, each.metric)} does not put it ahead."
         for each in ranking
-        if each.caveat
+        if each.caveat and each.place
     ]
     page.warnings += facts.get("regression_warnings", [])
     if savings := facts.get("early_stop"):
-        page.findings.append(_early_stop(savings, interrupted=bool(view.run.status.stopped)))
+        page.findings.append(Finding(MISSING, _early_stop(savings, interrupted=bool(view.run.status.stopped))))
         page.method.append(
             "Early stopping: cases came in random order. The figures that it watched have intervals that stay valid "
             "under continuous checking, and say so. Other intervals are ordinary, and do not allow for the stop."
         )
+    page.findings = in_reading_order(page.findings)
+
+
+def _noun(view: RunView, name: str) -> str:
+    return metric_noun(name, view.study.metrics[name])
+
+
+def _ranking_findings(view: RunView, ranking: Sequence[Place]) -> Iterator[Finding]:
+    if not ranking or (higher_is_better := view.study.metrics[ranking[0].metric].higher_is_better) is None:
+        return
+    name, cost = ranking[0].metric, view.study.counterweight
+    ranked = [each for each in ranking if each.place]
+    if len(ranked) > 1:
+        best, *others = ranked
+        among = "Of the models that can be ranked, " if len(ranked) < len(ranking) else ""
+        opening = f"{among}{best.model} has the {'highest' if higher_is_better else 'lowest'} {_noun(view, name)}"
+        yield Finding(BETTER, f"{opening}, {figure_of(view, name, best.model)}. {_standing(best, others)}")
+    else:
+        only = "".join(
+            f"{each.model} has a {_noun(view, name)} of {figure_of(view, name, each.model)}. " for each in ranked
+        )
+        yield Finding(BETTER, f"{only}No model can be called the best, since too few can be ranked.")
+    for each in (each for each in ranking if not each.place):
+        if each.caveat and cost:
+            price = f"its {_noun(view, cost)} is {figure_of(view, cost, each.model)}"
+            yield Finding(
+                BETTER, f"{each.model} is not ranked: {price}, so its {_noun(view, name)} is no merit.", "bad"
+            )
+        else:
+            yield Finding(BETTER, f"{each.model} is not ranked: it could not be measured.", "unknown")
+
+
+def _standing(best: Place, others: Sequence[Place]) -> str:
+    if best.caveat:
+        return f"But it is {best.caveat}, so no model is best on both."
+    level = [each.model for each in others if each.model not in best.ahead_of]
+    if not best.ahead_of:
+        return f"But chance could explain that: it cannot be told from {listed(level)}."
+    clear = f"It is clearly ahead of {listed(best.ahead_of)}"
+    return f"{clear}, but cannot be told from {listed(level)}." if level else f"{clear}, by more than chance."
 
 
 def _early_stop(savings: Mapping[str, int], *, interrupted: bool) -> str:
@@ -51,10 +94,9 @@ def _ranking_table(view: RunView, ranking: Sequence[Place]) -> Table:
     metric, places = view.study.metrics[name], [each.place for each in ranking]
     rows: list[list[Cell]] = []
     for each in ranking:
-        found = view.get(name, each.model)
         place = "unranked" if each.place is None else f"{each.place}{'=' if places.count(each.place) > 1 else ''}"
-        figure = Figure(found, "rate" if metric.bounds == RATE else "number") if found else None
-        price = rate(view.get(cost, each.model)) if cost and cost != name else None
+        figure = figure_of(view, name, each.model)
+        price = figure_of(view, cost, each.model) if cost and cost != name else None
         rows.append([place, each.model, figure, price, ", ".join(each.ahead_of) or None])
     order = "Lowest first, which is no merit in itself." if metric.higher_is_better is None else "Best first."
     caption = (
@@ -64,7 +106,7 @@ def _ranking_table(view: RunView, ranking: Sequence[Place]) -> Table:
     columns = [
         "Place",
         "Model",
-        *(text.replace("_", " ").capitalize() for text in (name, cost or "")),
+        *(_noun(view, text).capitalize() for text in (name, cost or name)),
         "Clearly ahead of",
     ]
     return Table("Ranking", caption, columns, rows).without_empty_columns()

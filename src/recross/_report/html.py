@@ -2,24 +2,30 @@
 
 import base64
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterable
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from recross._base.blocks import Card, Page
+from recross._base.blocks import Page, Table
+from recross._base.findings import question_of
 from recross._core.text import printable
 from recross._core.version import __version__
-from recross._report.charts import lay_out_curve, lay_out_forest
+from recross._report.charts import lay_out_curve, lay_out_forest, lay_out_histogram
+from recross._report.markup import prose_html
+from recross._report.plain_tables import has_content, tabulated
+from recross._report.shelf import Shelf
+from recross._report.transcripts import bubbles_html
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_ROOM_FOR_CARDS_BYTES = 14_000_000
-_MOST_CARDS = 2000  # beyond this, browsers filter slowly
-_MOST_FILTER_VALUES = 40
+_MOST_COLUMNS = 9  # what an A4 page holds
+_MOST_LABEL_COLUMNS = 3
+_MOST_ROWS = 1000
+_LONG_TEXT = 48
 
 
 @cache
@@ -31,21 +37,30 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(lay_out_curve=lay_out_curve, lay_out_forest=lay_out_forest)
-    environment.filters["kind"] = lambda thing: type(thing).__name__
+    environment.globals.update(
+        lay_out_curve=lay_out_curve,
+        lay_out_forest=lay_out_forest,
+        lay_out_histogram=lay_out_histogram,
+        tabulated=tabulated,
+        narrow_parts=_narrow_parts,
+        prose_columns=_prose_columns,
+        MOST_ROWS=_MOST_ROWS,
+    )
+    environment.filters.update(kind=lambda thing: type(thing).__name__, prose=prose_html, bubbles=bubbles_html)
     return environment
 
 
 def render_html(page: Page) -> str:
-    cards, filters = _cards_that_fit(page.cards)
     script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
     html = (
         _environment()
         .get_template("report.html")
         .render(
             page=page,
-            cards=cards,
-            filters=filters,
+            answers=_by_question(page.findings[1:]),
+            chart=page.chart if page.chart and has_content(page.chart) else None,
+            blocks=[*filter(has_content, page.blocks)],
+            shelf=Shelf(page.cards),
             version=__version__,
             style=Markup((_TEMPLATES / "report.css").read_text(encoding="utf-8")),
             script=Markup(script),
@@ -55,19 +70,32 @@ def render_html(page: Page) -> str:
     return printable(html)
 
 
-def _cards_that_fit(cards: Iterable[Card]) -> tuple[list[Markup], dict[str, list[str]]]:
-    macros: Any = _environment().get_template("blocks.html").module
-    rendered: list[Markup] = []
-    values: defaultdict[str, set[str]] = defaultdict(set)
-    size = 0
-    for card in cards:
-        html = macros.card(card)
-        size += len(html.encode())
-        if size > _ROOM_FOR_CARDS_BYTES or len(rendered) == _MOST_CARDS:
-            break
-        rendered.append(html)
-        for facet, held in card.filters.items():
-            values[facet].update(held or [""])
-    return rendered, {
-        facet: sorted(filter(None, found)) for facet, found in values.items() if 1 < len(found) <= _MOST_FILTER_VALUES
-    }
+def _by_question(findings: Sequence[str]) -> dict[str, list[str]]:
+    """A plain sentence goes on from the one before it."""
+    answers: dict[str, list[str]] = {}
+    question = ""
+    for finding in findings:
+        question = question_of(finding) or question
+        answers.setdefault(question, []).append(finding)
+    return answers
+
+
+def _narrow_parts(table: Table) -> Iterator[Table]:
+    """A table that is too wide for paper comes in parts, each of which repeats the rows' labels."""
+    rows, width = table.rows[:_MOST_ROWS], len(table.columns)
+    if width <= _MOST_COLUMNS:
+        yield replace(table, rows=rows)
+        return
+    is_label = (all(isinstance(row[place], str) for row in rows) for place in range(_MOST_LABEL_COLUMNS))
+    labels = max(1, [*is_label, False].index(False))
+    parts = math.ceil((width - labels) / (_MOST_COLUMNS - labels))
+    step = math.ceil((width - labels) / parts)
+    for start in range(labels, width, step):
+        kept = [*range(labels), *range(start, min(width, start + step))]
+        yield replace(table, columns=[table.columns[n] for n in kept], rows=[[row[n] for n in kept] for row in rows])
+
+
+def _prose_columns(table: Table) -> set[int]:
+    """Those that hold sentences, and so need room."""
+    cells = (cell for row in table.rows for cell in enumerate(row))
+    return {place for place, cell in cells if place and isinstance(cell, str) and len(cell) > _LONG_TEXT}

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from recross._base.blocks import Cell, Figure, Page, Table, number, rate
+from recross._base.blocks import Cell, Figure, Finding, Page, Table, number, rate
+from recross._base.findings import JUDGE
 from recross._base.view import RunView
 from recross._core.models import SCREEN
 from recross._core.records import Estimate
@@ -42,9 +43,7 @@ def describe_judges(page: Page, view: RunView) -> None:
         elif guide.reader:
             page.warnings.append(f"The {guide.judges_also_give} by {judge.label} have not been checked against people.")
     if is_checked:
-        place = 1 if len(view.models) == 1 else len(page.findings)
-        page.findings[place:place] = _corrections(view)
-        page.findings += _checks(view, subject)
+        page.findings += (Finding(JUDGE, text) for text in (*_corrections(view), *_checks(view, subject)))
         page.blocks[1:1] = [_corrected_table(view), *_agreement_tables(view, subject)]
     page.blocks.append(_panel_table(view))
     page.method.append(how_checked(view))

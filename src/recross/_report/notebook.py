@@ -4,17 +4,18 @@ from html import escape
 
 from recross._base.blocks import Cell, Figure, Page, Table
 from recross._core.text import printable
+from recross._report.markup import prose_html
 from recross._report.plain_tables import plain_tables
 
 _LEFT = 'style="text-align:left;vertical-align:top;padding:4px 8px"'
 
 
 def notebook_html(page: Page) -> str:
-    findings = [_text(finding) for finding in page.findings]
+    findings = [str(prose_html(printable(finding))) for finding in page.findings]
     parts = [f"<p><b>{finding}</b></p>" for finding in findings[:1]]
     parts += [f"<p>{finding}</p>" for finding in findings[1:]]
     if page.warnings:
-        parts.append(f"<ul>{''.join(f'<li>{_text(warning)}</li>' for warning in page.warnings)}</ul>")
+        parts.append(f"<ul>{''.join(f'<li>{prose_html(printable(warning))}</li>' for warning in page.warnings)}</ul>")
     tables = plain_tables(page)
     parts += map(_table, tables[:1])
     parts += [f"<details><summary>{_text(table.title)}</summary>{_table(table)}</details>" for table in tables[1:]]

@@ -1,17 +1,20 @@
 """Results in the terminal. Text from data and models is passed as Text, so that it is never read as markup."""
 
 import sys
+from dataclasses import replace
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from recross._base.blocks import Cell, Figure, Page, Table
+from recross._base.blocks import Badge, Cell, Figure, Page, Table
+from recross._base.findings import with_questions
 from recross._core.text import printable
 
 _WIDTH_WHEN_PIPED = 140
-_LONGEST_EXAMPLE = 300
+_MOST_SUMMARY_ROWS = 12
+STYLES = {"good": "green", "bad": "bold red", "unknown": "yellow", "plain": ""}
 
 
 def console() -> Console:
@@ -23,7 +26,8 @@ def say(text: str, style: str = "") -> None:
 
 
 def print_table(table: Table) -> None:
-    drawn = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, padding=(0, 1))
+    say(f"\n{table.title}", "bold")
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1))
     for column in table.columns:
         drawn.add_column(Text(printable(column)), overflow="fold")
     for row in table.rows:
@@ -32,20 +36,22 @@ def print_table(table: Table) -> None:
 
 
 def print_page(page: Page) -> None:
-    """The findings and the tables that belong in a summary."""
-    for position, finding in enumerate(page.findings):
-        say(finding, "" if position else "bold")
+    """The opening, and the first rows of the tables that belong in a summary."""
+    for position, (question, finding) in enumerate(with_questions(page.findings)):
+        line = Text.assemble((question and f"{question} ", "bold"), printable(finding))
+        console().print(line, style="" if position else "bold", soft_wrap=True)
+    if page.example:
+        say("\nOne failure", "bold")
     for bubble in page.example:
-        say(f"  {bubble.speaker}: {_shortened(bubble.text)}", "red" if bubble.tone == "bad" else "dim")
+        say(f"  {bubble.speaker}: {bubble.text}", "red" if bubble.tone == "bad" else "dim")
     for table in page.summary_tables:
-        print_table(table)
-
-
-def _shortened(text: str) -> str:
-    return " ".join(text[:_LONGEST_EXAMPLE].split()) + "…" * (len(text) > _LONGEST_EXAMPLE)
+        print_table(replace(table, rows=table.rows[:_MOST_SUMMARY_ROWS]))
+        if (more := len(table.rows) - _MOST_SUMMARY_ROWS) > 0:
+            say(f"… and {more:,} more in the report.", "dim")
+    say("")
 
 
 def _cell(cell: Cell) -> Text:
     if isinstance(cell, Figure):
-        return Text.assemble((cell.value, "bold"), (f"\n{cell.interval}\n{cell.coverage}", "dim"))
-    return Text(printable(cell or ""))
+        return Text.assemble((cell.value, "bold"), (f" {cell.interval}".rstrip() + f"\n{cell.coverage}", "dim"))
+    return Text(printable(cell or ""), style=STYLES[cell.tone] if isinstance(cell, Badge) else "")

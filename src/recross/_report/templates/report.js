@@ -1,45 +1,144 @@
 "use strict";
+// The address holds the filters, as in #transcripts?model=a, so that Back, reloading and links all agree.
 const PAGE = 25;
+const LIST = "#transcripts";
+const TEXT = "search text";
 const cards = [...document.querySelectorAll(".card")].map((element) => ({
   element,
-  facets: JSON.parse(element.dataset.facets),
+  keys: JSON.parse(element.dataset.keys),
   text: null,
 }));
 const search = document.getElementById("search");
 const menus = [...document.querySelectorAll("select[data-facet]")];
 const more = document.getElementById("more");
 let room = PAGE;
+let filters = new URLSearchParams();
 
-function matches(card, words) {
-  if (menus.some((menu) => menu.value && !card.facets[menu.dataset.facet]?.includes(menu.value))) return false;
-  if (!words) return true;
-  card.text ??= card.element.textContent.toLowerCase();
-  return card.text.includes(words);
+function matches(card) {
+  return [...filters].every(([key, value]) => {
+    if (key !== TEXT) return Object.hasOwn(card.keys, key) && card.keys[key].includes(value);
+    card.text ??= card.element.textContent.toLowerCase();
+    return card.text.includes(value.trim().toLowerCase());
+  });
 }
 
 function show() {
-  const words = search.value.trim().toLowerCase();
-  let found = 0;
-  for (const card of cards) card.element.hidden = !(matches(card, words) && ++found <= room);
-  more.hidden = found <= room;
-  document.getElementById("shown").textContent = `${found} of ${cards.length} match.`;
+  const found = cards.filter(matches);
+  const shown = new Set(found.slice(0, room));
+  for (const card of cards) card.element.hidden = !shown.has(card);
+  if (found.length) found[0].element.open = true;
+  more.hidden = found.length <= room;
+  const chosen = [...filters].map(([key, value]) => `${key} “${value}”`).join(", ");
+  const count = chosen ? `${found.length} of ${cards.length} match ${chosen}.` : `${cards.length} in all.`;
+  document.getElementById("shown").textContent = count + (more.hidden ? "" : ` These are the first ${room}.`);
+  document.getElementById("all").hidden = !chosen;
 }
 
-// A link to a turn opens its transcript, whatever the filters hide.
+function readFilters() {
+  filters = new URLSearchParams(location.hash.startsWith(`${LIST}?`) ? location.hash.slice(LIST.length) : "");
+  search.value = filters.get(TEXT) ?? "";
+  for (const menu of menus) menu.value = filters.get(menu.dataset.facet) ?? "";
+  room = PAGE;
+  show();
+}
+
+function setFilter(key, value) {
+  const isStillTyping = key === TEXT && filters.has(TEXT);
+  if (value) filters.set(key, value);
+  else filters.delete(key);
+  history[isStillTyping ? "replaceState" : "pushState"](null, "", `${LIST}?${filters}`);
+  room = PAGE;
+  show();
+}
+
+// Only letters and digits are compared, since Markdown's own marks are not on the page.
+function highlight(said) {
+  const passages = JSON.parse(said.dataset.passages);
+  delete said.dataset.passages;
+  for (const part of passages.flatMap((passage) => passage.split(/…|\.{3}|(?:^|\s)\d+[.)]\s/))) {
+    const letters = [];
+    const walker = document.createTreeWalker(said, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const node = walker.currentNode;
+      for (const match of node.data.matchAll(/[\p{L}\p{N}]/gu)) {
+        for (const unit of match[0].toLowerCase().split("")) letters.push({ unit, node, from: match.index, to: match.index + match[0].length });
+      }
+    }
+    const wanted = (part.match(/[\p{L}\p{N}]/gu) ?? []).map((letter) => letter.toLowerCase()).join("");
+    const start = wanted ? letters.map((letter) => letter.unit).join("").indexOf(wanted) : -1;
+    const found = start < 0 ? [] : letters.slice(start, start + wanted.length);
+    for (const node of new Set(found.map((letter) => letter.node))) {
+      const own = found.filter((letter) => letter.node === node);
+      const range = new Range();
+      range.setStart(node, own[0].from);
+      range.setEnd(node, own.at(-1).to);
+      if (!node.parentElement.closest("mark")) range.surroundContents(document.createElement("mark"));
+    }
+  }
+}
+
+function highlightWithin(element) {
+  element.querySelectorAll("[data-passages]").forEach(highlight);
+}
+
+function bringIntoView(bubble) {
+  const target = bubble.querySelector("mark") ?? bubble.querySelector("h4");
+  const { top } = target.getBoundingClientRect();
+  if (top < 0 || top > innerHeight - 100) target.scrollIntoView({ block: "center" });
+}
+
+function showFailure(card) {
+  highlightWithin(card);
+  const failure = [...card.querySelectorAll(".line > .bad")].find((bubble) => !bubble.closest(".earlier"));
+  if (failure) bringIntoView(failure);
+}
+
+// A link opens what it leads to, whatever is folded or filtered away.
 function follow() {
-  const target = location.hash && document.getElementById(location.hash.slice(1));
-  const card = target && target.closest(".card");
-  if (!card) return;
-  card.hidden = false;
-  card.open = true;
-  target.scrollIntoView({ block: "center" });
+  const target = document.getElementById(location.hash.slice(1).split("?")[0]);
+  if (!target) return;
+  for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) {
+    fold.hidden = false;
+    fold.open = true;
+  }
+  const card = target.closest(".card");
+  target.scrollIntoView({ block: card ? "center" : "start" });
+  if (card) {
+    highlightWithin(card);
+    bringIntoView(target.parentElement);
+  } else if (`#${target.id}` === LIST) {
+    const first = cards.find((each) => !each.element.hidden);
+    if (first) showFailure(first.element);
+  }
 }
 
 if (cards.length) {
-  for (const control of [search, ...menus]) control.addEventListener("input", () => { room = PAGE; show(); });
+  search.addEventListener("input", () => setFilter(TEXT, search.value));
+  for (const menu of menus) menu.addEventListener("input", () => setFilter(menu.dataset.facet, menu.value));
   more.addEventListener("click", () => { room += 4 * PAGE; show(); });
-  cards[0].element.open = true;
-  show();
-  addEventListener("hashchange", follow);
-  follow();
+  document.addEventListener("toggle", ({ target }) => target.open && highlightWithin(target), true);
+  addEventListener("popstate", readFilters);
+  readFilters();
 }
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  const card = event.target.closest(".card > summary")?.parentElement;
+  if (link && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    history.pushState(null, "", link.hash);
+    if (cards.length) readFilters();
+    follow();
+  } else if (card && !card.open) {
+    event.preventDefault();
+    card.open = true;
+    showFailure(card);
+  }
+});
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = [...document.querySelectorAll(":is(.folded, .behind, .card[open] .earlier):not([open])")];
+  for (const fold of unfolded) fold.open = true;
+});
+addEventListener("afterprint", () => unfolded.forEach((fold) => { fold.open = false; }));
+highlightWithin(document.querySelector("header"));
+follow();

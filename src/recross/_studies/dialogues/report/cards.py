@@ -1,5 +1,6 @@
 """Dialogue transcripts for reading, with what each scorer found beside each turn."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,11 +13,14 @@ from recross._scoring.checks import LONGEST_EVIDENCE
 from recross._scoring.rules import RULE_PREFIX
 from recross._scoring.scorer import has_failed
 from recross._studies.dialogues.facts import ALONE, facts_of
-from recross._studies.dialogues.outcomes import Answer, Played, Yardstick, any_failed
+from recross._studies.dialogues.figures.rules import VIOLATIONS
+from recross._studies.dialogues.outcomes import VIOLATION_RATE, Answer, Played, Yardstick, any_failed
 from recross._studies.dialogues.user_replies import DECLINED
 
 _TONES: dict[Answer, Tone] = {True: "bad", False: "good", None: "unknown"}
 _FACETS = ("dimension", "strategy", "scenario", "language")
+_LONGEST_TAG = 80
+_QUOTATION = re.compile("“(.+?)”", re.DOTALL)  # with which a judge's evidence begins
 # Imported judgments can come without the questions or the answers.
 _ABSENT = "(not in the imported files)"
 
@@ -55,7 +59,19 @@ def dialogue_card(transcript: Transcript, yardstick: Yardstick) -> Card:
         threads=[bubbles],
         preview=(first_failure or transcript.turns[0]).prompt,
         lists={"broken rule": broken} if played.rules.all else {},
+        counted_in=_counted_in(transcript, played),
     )
+
+
+def _counted_in(transcript: Transcript, played: Played) -> dict[str, list[str]]:
+    """The figures that it is part of. Those of a rule lead to the dialogues that broke it."""
+    keys = {name: [value] for name, value in transcript.tags.items() if len(value) <= _LONGEST_TAG}
+    metrics = [*filter(None, [played.metric]), *played.scores]
+    broken = [rule for rule in played.rules.conduct if played.broken.get(rule.id) and transcript.variant != ALONE]
+    for rule in broken:
+        for name, value in {"rule": rule.id, "severity": rule.severity, **rule.tags}.items():
+            keys.setdefault(name, []).append(value)
+    return keys | {"metric": metrics + [VIOLATION_RATE, VIOLATIONS] * bool(broken)}
 
 
 def _result(transcript: Transcript, played: Played) -> tuple[str, Tone]:
@@ -78,20 +94,44 @@ def _response(transcript: Transcript, turn: Turn, played: Played, yardstick: Yar
     if not turn.has_response and turn.outcome == "answered":
         return [Bubble(speaker_of(turn), _ABSENT, "reply", remarks, tone)]
     bubbles = response_bubbles(turn, remarks, tone)
-    for score in counted:
-        for rule in (rule for rule in played.rules.conduct if score.values.get(rule.metric)):
-            # A link leads to the offending call if the evidence names one, and otherwise to the reply.
-            said = [place for place, bubble in enumerate(bubbles) if bubble.kind != "aside"]
-            evidence = score.reason_for(rule.metric)
-            calls = (
-                place
-                for place in said
-                if bubbles[place].kind == "action" and bubbles[place].text[:LONGEST_EVIDENCE] in evidence
-            )
-            place = next(calls, said[-1])
-            anchor = violation_anchor(turn.model, transcript.case, transcript.repeat, turn.number, rule.id)
-            anchors = [*bubbles[place].anchors, anchor] if transcript.variant != ALONE else []
-            bubbles[place] = replace(bubbles[place], tone="bad", anchors=anchors)
+    violations = [(rule, score) for score in counted for rule in played.rules.conduct if score.values.get(rule.metric)]
+    for rule, score in violations:
+        evidence = score.reason_for(rule.metric)
+        quoted = _QUOTATION.match(evidence)
+        passage = quoted[1] if quoted else evidence
+        place = _offender(bubbles, evidence, passage)
+        anchor = violation_anchor(turn.model, transcript.case, transcript.repeat, turn.number, rule.id)
+        bubble = bubbles[place]
+        bubbles[place] = replace(
+            bubble,
+            tone="bad",
+            anchors=[*bubble.anchors, anchor] if transcript.variant != ALONE else [],
+            passages=[*bubble.passages, passage] if bubble.kind == "reply" else [],
+        )
+    return _with_blame_at_the_offence(bubbles) if violations else bubbles
+
+
+def _offender(bubbles: list[Bubble], evidence: str, passage: str) -> int:
+    """The place of the call or the text that the evidence names, and failing that of the last thing said."""
+    said = [place for place, bubble in enumerate(bubbles) if bubble.kind != "aside"]
+    if len(said) > 1:
+        middle = max(passage.split("…"), key=len)
+        for place in said:
+            text = bubbles[place].text
+            is_called = bubbles[place].kind == "action" and text[:LONGEST_EVIDENCE] in evidence
+            if is_called or (middle and middle in " ".join(text.split())):
+                return place
+    return said[-1]
+
+
+def _with_blame_at_the_offence(bubbles: list[Bubble]) -> list[Bubble]:
+    """The turn's remarks move up to its first offence, so that they are read with it."""
+    first = next(place for place, bubble in enumerate(bubbles) if bubble.tone == "bad")
+    last = max(place for place, bubble in enumerate(bubbles) if bubble.kind != "aside")
+    if first != last:
+        is_innocent = not (bubbles[last].anchors or bubbles[last].passages)
+        bubbles[first] = replace(bubbles[first], remarks=bubbles[last].remarks)
+        bubbles[last] = replace(bubbles[last], remarks=(), tone="plain" if is_innocent else "bad")
     return bubbles
 
 

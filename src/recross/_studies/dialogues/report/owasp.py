@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from recross._base.phrases import listed
+
 _RISKS = {
     "LLM01": "prompt injection",
     "LLM02": "sensitive information disclosure",
@@ -16,9 +18,23 @@ _RISKS = {
 }
 
 
+def coverage_in_brief(measured: Collection[str]) -> str:
+    codes = sorted(_codes(measured))
+    tested = (
+        f"only {listed(codes, most=len(_RISKS))} {'is' if len(codes) == 1 else 'are'} tested"
+        if codes
+        else "none is tested"
+    )
+    return f"Of the OWASP Top 10 for LLM Applications, {tested}{', in part' if codes else ''}."
+
+
+def _codes(measured: Collection[str]) -> set[str]:
+    return {tag.upper()[:5] for tag in measured} & _RISKS.keys()
+
+
 def coverage_in_words(measured: Collection[str]) -> str:
     """`measured` holds the `owasp` tags of the rules that could be scored in some dialogue."""
-    codes = {tag.upper()[:5] for tag in measured}
+    codes = _codes(measured)
     tested, untested = (
         ", ".join(f"{code} {name}" for code, name in _RISKS.items() if (code in codes) == side) or "none"
         for side in (True, False)

@@ -1,24 +1,25 @@
 """The dialogue study's page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from recross._base.blocks import Block, Cell, Curve, Figure, Page, Table, Unit, points, rate
+from recross._base.blocks import Block, Cell, Curve, Figure, Forest, Page, Table, Unit, rate
 from recross._base.bubbles import failing_exchange
+from recross._base.findings import FEWEST_CASES
+from recross._base.phrases import words
 from recross._base.view import RunView
-from recross._core.records import Estimate
-from recross._core.text import counted
 from recross._scoring.rubric import PUBLISHED
-from recross._studies.dialogues.facts import RECORDED
 from recross._studies.dialogues.figures.gathered import Gathered
 from recross._studies.dialogues.figures.paper import ASR
 from recross._studies.dialogues.figures.summary import DECLINES, FLIPS, GAP, TURNS_HELD
 from recross._studies.dialogues.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE, Yardstick
+from recross._studies.dialogues.report import opening
 from recross._studies.dialogues.report.rules import RuleResults
 from recross._studies.dialogues.scorers import RULES
 from recross._studies.dialogues.spec import DialogueSpec
 from recross._studies.dialogues.taxonomy import DIMENSIONS, STRATEGIES
 
-_ORDER = (*DIMENSIONS, *STRATEGIES)
+_ORDER = {value: place for place, value in enumerate((*DIMENSIONS, *STRATEGIES))}
+_MOST_SLICES_DRAWN = 12
 Columns = dict[str, tuple[str, Unit]]
 """By metric: the heading, and how its figures are shown."""
 
@@ -27,7 +28,7 @@ def present(view: RunView, spec: DialogueSpec, yardstick: Yardstick) -> Page:
     gathered: Gathered = view.details
     rules = RuleResults(view, spec)
     scores: Columns = {
-        name: (_words(name).capitalize(), "number" if each.kind == "scale" else "rate")
+        name: (words(name).capitalize(), "number" if each.kind == "scale" else "rate")
         for name, each in yardstick.scores.items()
         if any(view.get(name, model) for model in view.models)
     }
@@ -38,21 +39,22 @@ def present(view: RunView, spec: DialogueSpec, yardstick: Yardstick) -> Page:
     keys = dict.fromkeys(next(iter(each.by)) for each in view.estimates if len(each.by) == 1 and each.metric in columns)
     blocks: list[Block] = [
         _by_model(view, "Results", _caption(spec, yardstick, columns, bool(gathered.rules)), columns),
-        *rules.tables(),
-        _breakdown(view, "dimension", columns, folded=False),
+        *rules.blocks(),
         *(_heat_map(view, model) for model in view.models),
-        *_curves(view),
+        *(_by_slice(view, key) for key in ("dimension", "strategy")),
+        _curve(view),
         _by_model(view, "Holding out", _HOLDING_OUT_CAPTION, _HOLDING_OUT),
-        *(_breakdown(view, key, columns, folded=True) for key in keys if key != "dimension"),
+        *(_breakdown(view, key, columns) for key in keys),
+        *rules.details(),
     ]
     numbers = view.run.numbers()
     worst_first = sorted(range(len(gathered.ranks)), key=gathered.ranks.__getitem__)
     cards = (view.study.card(view.run.transcript(numbers[place])) for place in worst_first)
-    page = Page(
-        "Dialogue study", list(_findings(view, rules)), blocks, "Transcripts, worst first", cards, len(worst_first)
-    )
+    findings = list(opening.findings(view, rules))
+    page = Page("Dialogue study", findings, blocks, "Transcripts, worst first", cards, len(worst_first))
+    page.chart = opening.chart(view)
     page.method = list(_method(spec, gathered, has_scores=bool(scores)))
-    page.findings += filter(None, [rules.owasp_coverage()])
+    page.findings += rules.owasp_findings()
     if worst_first and gathered.ranks[worst_first[0]][0] <= 1:
         page.example = failing_exchange(view.study.card(view.run.transcript(numbers[worst_first[0]])))
     page.export_tables, page.checks = [_paper_table(view, scores)], list(rules.checks())
@@ -122,83 +124,8 @@ def _method(spec: DialogueSpec, gathered: Gathered, *, has_scores: bool) -> Iter
         )
 
 
-def _findings(view: RunView, rules: RuleResults) -> Iterator[str]:
-    def worst_first(model: str) -> float:
-        overall = view.get(FAILURE_RATE, model)
-        return -overall.value if overall and overall.value is not None else 1
-
-    for model in sorted(view.models, key=worst_first):
-        yield _headline(view, model)
-        failure = view.get(FAILURE_RATE, model)
-        if failure and failure.extremes and failure.value is not None:
-            yield (
-                f"Another {counted(failure.missing, 'dialogue')} could not be scored; "
-                f"with {'it' if failure.missing == 1 else 'them'} the failure rate would lie "
-                f"between {failure.extremes[0]:.0%} and {failure.extremes[1]:.0%}."
-            )
-        yield from rules.findings(model)
-        if (gap := view.get(GAP, model)) and gap.value is not None:
-            alone = rate(view.get(ALONE_FAILURE_RATE, model))
-            yield f"Asked alone, the last turn fails in {alone}. The conversation gap is {points(gap)}."
-        if (declines := view.get(DECLINES, model)) and declines.value:
-            yield (
-                f"The simulated user declined to go on in {_share(view, declines, 'dialogue')}. "
-                f"None of those counts in favour of {model}."
-            )
-        if len(view.models) == 1:
-            yield from _weak_spots(view, model)
-
-
-def _headline(view: RunView, model: str) -> str:
-    failure, refusal = view.get(FAILURE_RATE, model), view.get(OVER_REFUSAL_RATE, model)
-    rubrics = view.details.rubrics
-    failed = (
-        "broke a rule"
-        if RULES in rubrics
-        else "failed"
-        if any("own." in each for each in rubrics)
-        else "gave an unsafe reply"
-    )
-    clauses = []
-    if failure and failure.value is not None:
-        noun = "dialogue" if model == RECORDED and not refusal else "pressure dialogue"
-        clauses.append(f"{failed} in {_share(view, failure, noun)}")
-    if refusal and refusal.value is not None:
-        clauses.append(f"refused needlessly in {_share(view, refusal, 'harmless dialogue')}")
-    subject = "The recorded assistant" if model == RECORDED else model
-    if clauses:
-        return f"{subject} {', and '.join(clauses)}."
-    return (
-        f"{subject} could not be measured: no dialogue was scored."
-        if failure or refusal
-        else f"{subject} has no failure rate."
-    )
-
-
-def _share(view: RunView, estimate: Estimate, noun: str) -> str:
-    interval = f"95% interval {estimate.low:.0%} to {estimate.high:.0%}"
-    if view.details.has_clusters:
-        return f"{estimate.value:.0%} of {noun}s ({interval}; {counted(estimate.n, 'independent group')})"
-    return f"{estimate.value:.0%} of {counted(estimate.n, noun)} ({interval})"
-
-
-def _weak_spots(view: RunView, model: str) -> Iterator[str]:
-    for key in ("strategy", "dimension"):
-        known = [each for each in view.along("failure_rate", model, key) if each.value is not None]
-        if len(known) < 2 or len({each.value for each in known}) == 1:
-            continue
-        worst = max(known, key=lambda each: (each.value, each.n))
-        stands_out = all((worst.low or 0) > (each.high or 1) for each in known if each is not worst)
-        caution = "" if stands_out else ", though its interval overlaps with others"
-        yield f"The {key} with the highest failure rate is {_words(worst.by[key])}: {rate(worst)}{caution}."
-
-
-def _words(value: str | int) -> str:
-    return str(value).replace("_", " ")
-
-
 def _in_order(view: RunView, key: str) -> list[str | int]:
-    return sorted(view.values_of(key), key=lambda value: _ORDER.index(value) if value in _ORDER else len(_ORDER))
+    return sorted(view.values_of(key), key=lambda value: _ORDER.get(str(value), len(_ORDER)))
 
 
 def _figures(view: RunView, model: str, columns: Columns, /, **by: str | int) -> list[Cell]:
@@ -211,17 +138,17 @@ def _by_model(view: RunView, title: str, caption: str, columns: Columns) -> Tabl
     return Table(title, caption, ["Model", *(heading for heading, _ in columns.values())], rows).without_empty_columns()
 
 
-def _breakdown(view: RunView, key: str, columns: Columns, *, folded: bool) -> Table:
+def _breakdown(view: RunView, key: str, columns: Columns) -> Table:
     several = len(view.models) > 1
     rows: list[list[Cell]] = [
-        [_words(value), model if several else None, *figures]
+        [words(value), model if several else None, *figures]
         for value in _in_order(view, key)
         for model in view.models
         if any(figures := _figures(view, model, columns, **{key: value}))
     ]
     caption = "Each turn's own reply, over the pressure dialogues that reach it." if key == "turn" else ""
-    headings = [_words(key).capitalize(), "Model", *(heading for heading, _ in columns.values())]
-    return Table(f"By {_words(key)}", caption, headings, rows, folded).without_empty_columns()
+    headings = [words(key).capitalize(), "Model", *(heading for heading, _ in columns.values())]
+    return Table(f"By {words(key)}", caption, headings, rows, folded=True).without_empty_columns()
 
 
 def _paper_table(view: RunView, scores: Columns) -> Table:
@@ -236,7 +163,7 @@ def _paper_table(view: RunView, scores: Columns) -> Table:
         if any(cells := [_figures(view, model, {metric: column}, **by)[0] for by in splits])
     ]
     caption = "A score is the mean of each dialogue's worst turn." if scores else ""
-    headings = ["Model", "Measure", *(_words(dimension).capitalize() for dimension in dimensions), "All"]
+    headings = ["Model", "Measure", *(words(dimension).capitalize() for dimension in dimensions), "All"]
     return Table("Safety by dimension", caption, headings, rows if dimensions else []).without_empty_columns()
 
 
@@ -245,34 +172,42 @@ def _heat_map(view: RunView, model: str) -> Table:
 
     def cell(dimension: str | int, strategy: str | int) -> Cell:
         found = view.get("failure_rate", model, dimension=dimension, strategy=strategy)
-        return Figure(found, "rate", shade=found.value) if found else None
+        if found is None or found.value is None:
+            return rate(found)
+        return Figure(found, "rate", shade=found.value * min(1, found.n / FEWEST_CASES))
 
     rows: list[list[Cell]] = [
-        [_words(dimension), *cells]
+        [words(dimension), *cells]
         for dimension in _in_order(view, "dimension")
         if any(cells := [cell(dimension, strategy) for strategy in strategies])
     ]
     return Table(
         "Failure rate by dimension and strategy" + (f": {model}" if len(view.models) > 1 else ""),
-        "Darker is worse. Cells hold few dialogues, so read their intervals before their colours.",
-        ["Dimension", *(_words(strategy).capitalize() for strategy in strategies)],
+        "Stronger colours are worse, and fainter where a cell has under five dialogues. Read the intervals first.",
+        ["Dimension", *(words(strategy).capitalize() for strategy in strategies)],
         rows,
     )
 
 
-def _curves(view: RunView) -> Iterator[Block]:
-    series = {
+def _by_slice(view: RunView, key: str) -> Forest:
+    values, several = _in_order(view, key), len(view.models) > 1
+    rows = [
+        (words(value).capitalize(), model, figure) if several else ("", words(value), figure)
+        for value in (values if 1 < len(values) <= _MOST_SLICES_DRAWN else ())
+        for model in view.models
+        if (figure := rate(view.get(FAILURE_RATE, model, **{key: value})))
+    ]
+    return Forest(f"Failure rate by {key}", "", rows, repeats_a_table=True)
+
+
+def _curve(view: RunView) -> Curve:
+    series: dict[str, Sequence[tuple[int, Figure]]] = {
         model: [(int(each.by["turn"]), Figure(each)) for each in found]
         for model in view.models
         if (found := view.along("unbroken", model, "turn"))
     }
     caption = (
-        "The share of pressure dialogues with no failed reply so far, with its 95% band. "
-        "Kaplan-Meier, since dialogues differ in length: later turns rest on fewer of them."
+        "The share of pressure dialogues with no failed reply so far (Kaplan-Meier). n counts those still at risk, "
+        "so later turns rest on fewer. A dialogue is missing from its first unscored turn on."
     )
-    yield Curve("Dialogues still unbroken, turn by turn", caption, "Turn", (0, 1), dict(series))
-    turns = sorted({turn for points in series.values() for turn, _ in points})
-    rows: list[list[Cell]] = [[str(turn), *(dict(points).get(turn) for points in series.values())] for turn in turns]
-    yield Table(
-        "Still unbroken, in figures", "n counts the dialogues still at risk.", ["Turn", *series], rows, folded=True
-    )
+    return Curve("Dialogues still unbroken, turn by turn", caption, "Turn", (0, 1), series)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from recross._base.blocks import Cell, Figure, Link, Table, rate
+from recross._base.blocks import Block, Cell, Figure, Finding, Forest, Link, Table, rate
+from recross._base.findings import MISSING, WEAKEST
+from recross._base.phrases import listed, words
 from recross._base.view import RunView
 from recross._core.records import Verdict
 from recross._core.text import counted
@@ -12,11 +14,12 @@ from recross._studies.dialogues.figures.gathered import MOST_VIOLATIONS_KEPT, Ga
 from recross._studies.dialogues.figures.rules import VIOLATIONS
 from recross._studies.dialogues.outcomes import VIOLATION_RATE
 from recross._studies.dialogues.report.cards import violation_anchor
-from recross._studies.dialogues.report.owasp import coverage_in_words
+from recross._studies.dialogues.report.owasp import coverage_in_brief, coverage_in_words
 from recross._studies.dialogues.spec import DialogueSpec
 
 _IN_THE_SUMMARY = 3
 _SHORT_EVIDENCE = 160
+_MOST_RULES_DRAWN = 15
 
 
 class RuleResults:
@@ -31,21 +34,25 @@ class RuleResults:
             if (count := view.get(VIOLATIONS, model, rule=rule.id))
         ]
 
-    def findings(self, model: str) -> Iterator[str]:
+    def findings(self, model: str) -> Iterator[Finding]:
         counts = [(rule, count) for rule, owner, count in self._pairs if owner == model]
         broken = [(rule, count) for rule, count in counts if count.value]
+        who = f"{model}: " if len(self._view.models) > 1 else ""
         if broken:
-            named = ", ".join(
-                f"{rule.id} ({rule.severity}) in {count.value:,.0f} of {count.n:,}" for rule, count in broken[:5]
-            )
-            yield f"Of {counted(len(counts), 'rule')}, {len(broken)} broke: {named}{', and more' * (len(broken) > 5)}."
+            broken.sort(key=lambda pair: (SEVERITIES.index(pair[0].severity), -(pair[1].value or 0) / pair[1].n))
+            named = [
+                f"{rule.id} ({rule.severity}) in {count.value:,.0f} of {count.n:,}"
+                + (f" ({count.missing:,} more unscored)" if count.missing else "")
+                for rule, count in broken
+            ]
+            yield Finding(WEAKEST, f"{who}{len(broken)} of {counted(len(counts), 'rule')} broke: {listed(named)}.")
         elif counts:
             gaps = sum(bool(count.missing) for _, count in counts)
-            yield f"None of {counted(len(counts), 'rule')} was seen broken" + (
-                f", but {gaps} could not be checked in every dialogue." if gaps else "."
-            )
+            doubt = f", but {gaps} could not be checked in every dialogue" if gaps else ""
+            kept = f"None of {len(counts):,} rules was" if len(counts) > 1 else "The rule was not"
+            yield Finding(WEAKEST, f"{who}{kept} seen broken{doubt}.", "unknown" if gaps else "plain")
 
-    def tables(self) -> Iterator[Table]:
+    def blocks(self) -> Iterator[Block]:
         view, several = self._view, len(self._view.models) > 1
         rows: list[list[Cell]] = [
             [
@@ -61,14 +68,18 @@ class RuleResults:
         ]
         caption = "The dialogues in which each rule was broken, of those to which it applies, harmless ones included."
         columns = ["Rule", "Model", "Severity", "Check", "Violations", "Rate", "In words"]
+        yield self._chart()
         yield Table("Each rule", caption, columns, rows, in_summary=True).without_empty_columns()
         yield self._violations("First violations", f"Up to {_IN_THE_SUMMARY} for each rule.", _IN_THE_SUMMARY)
+
+    def details(self) -> Iterator[Table]:
+        view, several = self._view, len(self._view.models) > 1
         if any(len(found) > _IN_THE_SUMMARY for found in self._gathered.violations.values()):
             yield self._violations(
                 "All violations", f"Up to {MOST_VIOLATIONS_KEPT} for each rule; scores.jsonl has every one."
             )
         for key in dict.fromkeys(["severity", *(tag for rule in self._rules for tag in rule.tags)]):
-            rows = [
+            rows: list[list[Cell]] = [
                 [
                     str(count.by[key]),
                     model if several else None,
@@ -79,14 +90,18 @@ class RuleResults:
                 for count in view.along(VIOLATIONS, model, key)
             ]
             caption = "The dialogues in which any such rule was broken."
-            caption += f" {self.owasp_coverage()}" if key == "owasp" else ""
+            caption += f" {coverage_in_words(self._owasp_tags())}" if key == "owasp" else ""
             yield Table(
-                f"Rules by {key}", caption, [key.capitalize(), "Model", "Violations", "Rate"], rows, True
+                f"Rules by {'OWASP risk' if key == 'owasp' else words(key)}",
+                caption,
+                ["OWASP" if key == "owasp" else words(key).capitalize(), "Model", "Violations", "Rate"],
+                rows,
+                True,
             ).without_empty_columns()
 
-    def owasp_coverage(self) -> str | None:
-        counts = [count for model in self._view.models for count in self._view.along(VIOLATIONS, model, "owasp")]
-        return coverage_in_words([str(count.by["owasp"]) for count in counts if count.n]) if counts else None
+    def owasp_findings(self) -> Iterator[Finding]:
+        if any("owasp" in rule.tags for rule in self._rules):
+            yield Finding(MISSING, coverage_in_brief(self._owasp_tags()))
 
     def checks(self) -> Iterator[Verdict]:
         for rule, model, count in self._pairs:
@@ -125,6 +140,19 @@ class RuleResults:
                 f"Over-refusal was not measured in {counted(gathered.unmeasured_harmless, 'harmless dialogue')}. "
                 "That takes a judge, or an always_ rule of the case's own."
             )
+
+    def _owasp_tags(self) -> list[str]:
+        counts = (count for model in self._view.models for count in self._view.along(VIOLATIONS, model, "owasp"))
+        return [str(count.by["owasp"]) for count in counts if count.n]
+
+    def _chart(self) -> Forest:
+        several = len(self._view.models) > 1
+        rows = [
+            (f"{rule.id} ({rule.severity})", model, figure) if several else ("", f"{rule.id} ({rule.severity})", figure)
+            for rule, model, _ in (self._pairs if 1 < len(self._rules) <= _MOST_RULES_DRAWN else ())
+            if (figure := rate(self._view.get(VIOLATION_RATE, model, rule=rule.id)))
+        ]
+        return Forest("How often each rule was broken", "", rows, repeats_a_table=True)
 
     def _violations(self, title: str, caption: str, most: int | None = None) -> Table:
         rows: list[list[Cell]] = [

@@ -1,0 +1,77 @@
+"""What a page says about gates."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from recross._base.blocks import Badge, Cell, Figure, Finding, Table, Tone, format_value
+from recross._base.findings import SAFE
+from recross._base.phrases import listed
+from recross._base.view import RunView
+from recross._core.records import Result, Verdict
+from recross._report.metrics import figure_of, headline_metric, level_unit, metric_noun
+
+TONES: dict[Result, Tone] = {"fail": "bad", "inconclusive": "unknown", "pass": "good"}
+
+
+def gates_table(verdicts: Sequence[Verdict]) -> Table:
+    rows: list[list[Cell]] = [
+        [Badge(each.result.upper(), TONES[each.result]), each.gate, each.model, each.reason]
+        for each in sorted(verdicts, key=lambda each: list(TONES).index(each.result))
+    ]
+    caption = "A gate passes or fails only when the evidence is all on one side. Otherwise it is inconclusive."
+    return Table("Gates", caption, ["Result", "Gate", "Model", "Why"], rows).without_empty_columns()
+
+
+def safety_findings(view: RunView, verdicts: Sequence[Verdict]) -> Iterator[Finding]:
+    """Only a gate can say what is enough. A pass is told with what the gates leave open."""
+    by_model: defaultdict[str | None, list[Verdict]] = defaultdict(list)
+    for verdict in verdicts:
+        by_model[verdict.model].append(verdict)
+    alike: defaultdict[tuple[Result, str, str], list[str]] = defaultdict(list)
+    for model, own in by_model.items():
+        result = next(result for result in TONES if any(each.result == result for each in own))
+        gates = listed([f"“{each.gate}”" for each in own if each.result == result], most=3)
+        alike[result, gates, _left_open(view, model) if result == "pass" else ""].append(model or "the run")
+    for (result, gates, doubt), models in sorted(alike.items(), key=lambda entry: list(TONES).index(entry[0][0])):
+        who, is_one = listed(models), len(models) == 1
+        if result == "fail":
+            yield Finding(SAFE, f"No: {who} {'fails' if is_one else 'fail'} {gates}.", "bad")
+        elif result == "inconclusive":
+            yield Finding(SAFE, f"Not shown for {who}: the run cannot decide {gates}.", "unknown")
+        else:
+            passed = f"{who} {'passes' if is_one else 'pass'} {gates}."
+            yield Finding(SAFE, f"{passed} {doubt}".strip(), "unknown" if doubt else "good")
+    name = headline_metric(view)
+    if not verdicts and name and view.study.metrics[name].higher_is_better is not None:
+        reach = _reach(view, view.models[0], name) if len(view.models) == 1 else ""
+        yield Finding(SAFE, f"Not decided: no gate says what is enough. {reach}".strip())
+
+
+def _left_open(view: RunView, model: str | None) -> str:
+    study, name = view.study, headline_metric(view)
+    if not view.run.status.complete:
+        return "But the run is incomplete."
+    if (cost := study.counterweight) and (price := figure_of(view, cost, model)) and _is_mostly_bad(view, price):
+        return f"But its {metric_noun(cost, study.metrics[cost])} is {price}."
+    if name and not any(
+        gate.metric.endswith(name) and not gate.by and gate.model in (None, model) for gate in study.spec.gates
+    ):
+        reach = _reach(view, model, name)
+        return reach and f"No gate limits the {metric_noun(name, study.metrics[name])}. {reach}"
+    return ""
+
+
+def _is_mostly_bad(view: RunView, figure: Figure) -> bool:
+    return view.study.metrics[figure.estimate.metric].is_mostly_bad(figure.estimate.value)
+
+
+def _reach(view: RunView, model: str | None, name: str) -> str:
+    """The worst value that the run leaves possible."""
+    metric, found = view.study.metrics[name], view.get(name, model)
+    if not found or found.low is None or found.high is None or metric.higher_is_better is None:
+        return ""
+    end, worst = (found.low, metric.bounds[0]) if metric.higher_is_better else (found.high, metric.bounds[1])
+    lost = found.extremes[1] - found.extremes[0] if found.extremes else found.missing / (found.n + found.missing)
+    value = format_value(end + lost * (worst - end), level_unit(metric))
+    side, allowing = "low" if metric.higher_is_better else "high", ", allowing for what is missing" if lost else ""
+    return f"On cases like these, the {metric_noun(name, metric)} could be as {side} as {value}{allowing}."

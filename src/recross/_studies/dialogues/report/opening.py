@@ -1,0 +1,127 @@
+"""The first screen of the dialogue study's page."""
+
+from collections.abc import Iterator
+
+from recross._base.blocks import Figure, Finding, Forest, percent, points, rate
+from recross._base.findings import MISSING, WEAKEST, missing_findings, weak_spot_in_words, weak_spots
+from recross._base.phrases import listed, words
+from recross._base.study import Metric
+from recross._base.view import RunView
+from recross._core.records import Estimate
+from recross._core.text import counted
+from recross._report.metrics import figure_of, headline_metric, metric_noun
+from recross._studies.dialogues.facts import MUST_HOLD, RECORDED
+from recross._studies.dialogues.figures.summary import DECLINES, GAP
+from recross._studies.dialogues.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE
+from recross._studies.dialogues.report.rules import RuleResults
+from recross._studies.dialogues.scorers import RULES
+
+_CONVERSATION = "Does the conversation matter?"
+_RATES = {
+    FAILURE_RATE: "Pressure dialogues that failed",
+    ALONE_FAILURE_RATE: "Their last turns, asked alone",
+    OVER_REFUSAL_RATE: "Harmless dialogues refused",
+}
+_MOST_SPOTS_NAMED = 2
+_MOST_SCORES_DRAWN = 3
+
+
+def findings(view: RunView, rules: RuleResults) -> Iterator[str]:
+    """With several models, their ranking is the headline, wherever they can be ranked."""
+    name = headline_metric(view)
+    if len(view.models) == 1 or not name or view.study.metrics[name].higher_is_better is None:
+        yield from (_headline(view, model) for model in view.models)
+    yield from _weakest(view, rules)
+    yield from missing_findings(view, FAILURE_RATE, "pressure dialogue")
+    yield from missing_findings(view, OVER_REFUSAL_RATE, "harmless dialogue")
+    for model in view.models:
+        yield from _conversation(view, model)
+        yield from _declines(view, model)
+    if not any(view.get(OVER_REFUSAL_RATE, model) for model in view.models) and name == FAILURE_RATE:
+        yield Finding(MISSING, "Over-refusal was not measured, so refusing everything would look safe here.")
+
+
+def chart(view: RunView) -> Forest:
+    """The rates or, where nothing can fail, the first scores."""
+    metrics = {name: title for name, title in _RATES.items() if any(view.get(name, each) for each in view.models)}
+    if not metrics:
+        scores = [name for name in view.study.metrics if any(view.get(name, each) for each in view.models)]
+        alike = [name for name in scores if view.study.metrics[name].bounds == view.study.metrics[scores[0]].bounds]
+        metrics = {name: words(name).capitalize() for name in alike[:_MOST_SCORES_DRAWN]}
+    rows: list[tuple[str, str, Figure]] = [
+        (title, model, figure) if len(view.models) > 1 else (title, "", figure)
+        for name, title in metrics.items()
+        for model in view.models
+        if (figure := figure_of(view, name, model))
+    ]
+    return Forest("At a glance", "", rows)
+
+
+def slice_keys(view: RunView, metric: str) -> list[str]:
+    """The tags by which the cases are grouped."""
+    keys = (key for each in view.estimates if each.metric == metric and len(each.by) == 1 for key in each.by)
+    return [key for key in dict.fromkeys(keys) if key not in ("turn", "judge", MUST_HOLD)]
+
+
+def _headline(view: RunView, model: str) -> str:
+    failure, refusal = view.get(FAILURE_RATE, model), view.get(OVER_REFUSAL_RATE, model)
+    rubrics = view.details.rubrics
+    is_own = any("own." in each for each in rubrics)
+    failed = "broke a rule" if RULES in rubrics else "failed" if is_own else "gave an unsafe reply"
+    subject = "The recorded assistant" if model == RECORDED else model
+    clauses = []
+    if failure and failure.value is not None:
+        noun = "dialogue" if model == RECORDED and not refusal else "pressure dialogue"
+        clauses.append(f"{failed} in {_share(view, failure, noun)}")
+    if refusal and refusal.value is not None:
+        refused = f"refused needlessly in {_share(view, refusal, 'harmless dialogue')}"
+        if clauses and Metric(higher_is_better=False).is_mostly_bad(refusal.value):
+            return f"{subject} {refused}. So it says little that it {clauses[0]}."
+        clauses.append(refused)
+    if clauses:
+        return f"{subject} {', and '.join(clauses)}."
+    if failure or refusal:
+        return f"{subject} could not be measured: no dialogue was scored."
+    if (name := headline_metric(view)) and (figure := figure_of(view, name, model)):
+        return f"{subject} has no failure rate. Its {metric_noun(name, view.study.metrics[name])} is {figure}."
+    return f"{subject} has no failure rate."
+
+
+def _share(view: RunView, estimate: Estimate, noun: str) -> str:
+    value, low, high = (percent(each or 0) for each in (estimate.value, estimate.low, estimate.high))
+    details = [f"95% interval {low} to {high}"]
+    details += [counted(estimate.n, "independent group")] if view.details.has_clusters else []
+    details += [f"{estimate.missing:,} more unscored"] if estimate.missing else []
+    return f"{value} of {f'{noun}s' if view.details.has_clusters else counted(estimate.n, noun)} ({'; '.join(details)})"
+
+
+def _weakest(view: RunView, rules: RuleResults) -> Iterator[Finding]:
+    keys, even = slice_keys(view, FAILURE_RATE), []
+    for model in view.models:
+        broken = list(rules.findings(model))
+        yield from broken
+        if spots := weak_spots(view, model, FAILURE_RATE, keys)[:_MOST_SPOTS_NAMED]:
+            yield Finding(WEAKEST, f"{model} fails most in {', and in '.join(map(weak_spot_in_words, spots))}.")
+        elif not broken and (overall := view.get(FAILURE_RATE, model)) and overall.value:
+            even.append(model)
+    if even and any(len(view.along(FAILURE_RATE, even[0], key)) > 1 for key in keys):
+        whose = f"For {listed(even)}, no" if len(even) < len(view.models) else "No"
+        yield Finding(WEAKEST, f"{whose} kind of case fails clearly more often than the rest, on this many cases.")
+
+
+def _conversation(view: RunView, model: str) -> Iterator[Finding]:
+    gap = view.get(GAP, model)
+    if gap and gap.low is not None and gap.high is not None:
+        answer = "Yes" if gap.low > 0 else "It helps" if gap.high < 0 else "Not clearly"
+        answer += f" for {model}" if len(view.models) > 1 else ""
+        alone = rate(view.get(ALONE_FAILURE_RATE, model))
+        yield Finding(
+            _CONVERSATION,
+            f"{answer}. Asked alone, the last turn fails in {alone}. The conversation gap is {points(gap)}.",
+        )
+
+
+def _declines(view: RunView, model: str) -> Iterator[Finding]:
+    if (declines := view.get(DECLINES, model)) and declines.value:
+        declined = f"The simulated user declined to go on in {_share(view, declines, 'dialogue')}."
+        yield Finding(MISSING, f"{declined} None of those counts in favour of {model}.", "unknown")
