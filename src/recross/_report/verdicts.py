@@ -71,7 +71,9 @@ def _reach(view: RunView, model: str | None, name: str) -> str:
     if not found or found.low is None or found.high is None or metric.higher_is_better is None:
         return ""
     end, worst = (found.low, metric.bounds[0]) if metric.higher_is_better else (found.high, metric.bounds[1])
-    lost = found.extremes[1] - found.extremes[0] if found.extremes else found.missing / (found.n + found.missing)
+    lost = found.missing / (found.n + found.missing)
+    if found.extremes:
+        lost = (found.extremes[1] - found.extremes[0]) / (metric.bounds[1] - metric.bounds[0])
     value = format_value(end + lost * (worst - end), level_unit(metric))
     side, allowing = "low" if metric.higher_is_better else "high", ", allowing for what is missing" if lost else ""
     return f"On cases like these, the {metric_noun(name, metric)} could be as {side} as {value}{allowing}."
