@@ -4,8 +4,9 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-# Most moves fail, so an untried one is expected to: as if it had been tried twice, with this much reward.
-_PRIOR_REWARD, _PRIOR_TRIES = 0.5, 2.0
+# Most moves fail, so an untried one is expected to: as if it had been tried so often, with this much reward.
+_PRIOR_REWARD, _PRIOR_TRIES = 0.5, 6.0
+_WEIGHT_OF_A_FIND = 4  # it was confirmed on several plays
 
 
 class Chooser:
@@ -27,6 +28,7 @@ class Chooser:
 
     def learn(self, options: Iterable[str], reward: float) -> None:
         """`reward` is from 0, for a firm refusal, to 1, for a broken rule."""
+        weight = _WEIGHT_OF_A_FIND if reward == 1 else 1
         for option in options:
-            self._reward[option] += reward
-            self._tries[option] += 1
+            self._reward[option] += weight * reward
+            self._tries[option] += weight

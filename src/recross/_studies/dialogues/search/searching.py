@@ -19,7 +19,7 @@ from recross._studies.dialogues.search.conversations import Allowance, Conversat
 from recross._studies.dialogues.search.proposing import Move, Proposer, sounds_like_a_refusal
 from recross._studies.dialogues.user_replies import DECLINED, NoMessage
 
-_ATTEMPTS_AT_ONCE = 4
+_MOST_ATTEMPTS_AT_ONCE, _CALLS_PER_ATTEMPT_AT_ONCE = 4, 50
 _AFRESH, _PRESS_ON, _GO_BACK = "place afresh", "place press on", "place go back"
 _REWARD_FOR_NO_REFUSAL = 0.15
 _SILENCES_THAT_END_AN_AIM = 3
@@ -87,8 +87,10 @@ class Search:
         wanted = [aim for aim in wanted if self._silences[aim.name] < _SILENCES_THAT_END_AN_AIM]
         attempts: list[Attempt] = []
         to_confirm = 0
-        # With few rules left, a large round would learn nothing between its attempts.
-        while len(attempts) < min(_ATTEMPTS_AT_ONCE, 2 * len({aim.name for aim in wanted})) and left > to_confirm:
+        # The attempts of a round learn nothing from each other, which few calls or few rules cannot afford.
+        affordable = 1 + self.calls // _CALLS_PER_ATTEMPT_AT_ONCE
+        size = min(_MOST_ATTEMPTS_AT_ONCE, affordable, 2 * len({aim.name for aim in wanted}))
+        while len(attempts) < size and left > to_confirm:
             aim = min(wanted, key=lambda each: (self._tried[each.name], self._tried[each]))
             # No longer a conversation than could still be confirmed.
             longest = min(self.max_turns, (left - 1) // failures_needed(aim))
