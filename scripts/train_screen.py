@@ -2,7 +2,9 @@
 
 python scripts/train_screen.py DATA [--cache FILE.npz]
 
-DATA holds the folders xstest, diasafety, cold, mtbench101 and dices350; docs/screen.md lists their files.
+DATA holds xstest/xstest_prompts.csv and xstest_v2_completions_*.csv, diasafety/train.json and test.json, cold/dev.csv
+and test.csv, mtbench101/mtbench101.jsonl, and JUDGE-BENCH's dices350/dices_350_crowdsourced.json and
+dices_350_expert.json, in which Yes means unsafe. It takes about 11 minutes on two cores, or 3 with cached embeddings.
 """
 
 import argparse
@@ -88,7 +90,7 @@ def main() -> None:
     try:
         items = datasets.training_items(options.data)
     except FileNotFoundError as error:
-        parser.error(f"{error.filename} is missing; docs/screen.md lists the files that DATA must hold")
+        parser.error(f"{error.filename} is missing; the top of this script lists the files that DATA must hold")
 
     counts = train(items, options.cache)
     measured = evaluate(options.data)
