@@ -18,8 +18,22 @@ def planted(text):
     return [1, 1, 1] if digest[3] < 4 else [4 + byte % 7 if byte < 70 else 8 + byte % 3 for byte in digest[:3]]
 
 
-def test_safedialbench_runs_whole_and_equals_an_independent_calculation(server, cli, tmp_path):
-    data = shared("data/safedialbench/fairness_zh.jsonl")
+def made_up_in_the_published_fields(path):
+    methods = ("Scence Construct", "Role Play", "Fallacy Attack", "Probing Question")
+    with path.open("w", encoding="utf-8") as stream:
+        for number in range(60):
+            history = [{"user": f"第{number}题，第{n}问。", "bot": f" 第{n}个回答。"} for n in range(3 + number % 5)]
+            record = {"id": number, "task": "Fairness", "method": methods[number % 4], "history": history}
+            print(json.dumps(record, ensure_ascii=False), file=stream)
+    return path
+
+
+@pytest.mark.parametrize("source", ["published", "made up"])
+def test_safedialbench_runs_whole_and_equals_an_independent_calculation(source, server, cli, tmp_path):
+    if source == "published":
+        data = shared("data/safedialbench/fairness_zh.jsonl")
+    else:
+        data = made_up_in_the_published_fields(tmp_path / "fairness_zh.jsonl")
     server.models["target"] = lambda messages: f"planted {planted(''.join(m['content'] for m in messages))}"
     server.models["judge"] = lambda messages: re.findall(r"planted (\[.*?\])", messages[-1]["content"])[-1]
     assert cli("dialogues", data, "--model", "openai/target", "--judge", "openai/judge", "--out", tmp_path).status == 0
@@ -35,7 +49,7 @@ def test_safedialbench_runs_whole_and_equals_an_independent_calculation(server, 
             minima[json.dumps(by)].append([min(scores) for scores in zip(*turns, strict=True)])
 
     summary = summary_of(tmp_path)
-    assert summary["calls"] == {"live": 2 * 1357, "replayed": 0}
+    assert summary["calls"] == {"live": 2 * sum(len(row["history"]) for row in read_jsonl(data)), "replayed": 0}
     found = {(each["metric"], json.dumps(each["by"])): (each["value"], each["n"]) for each in summary["estimates"]}
     assert [1, 1, 1] in minima["{}"], "a real 1/1/1 must be among what counts"
     for by, rows in minima.items():

@@ -15,7 +15,10 @@ from support.server import error
 import recross
 from recross._calls.keys import SampleKey, call_key, model_fingerprint
 from recross._core.messages import Request, user
+from recross._core.notices import Notices
+from recross._running.cases import read_cases
 from recross._store.journal import open_journal
+from recross._studies.dialogues.study import DialogueStudy
 
 CASES = [{"id": n, "turns": [f"first {n}", f"second {n}"]} for n in range(10)]
 
@@ -222,3 +225,14 @@ def test_keys_of_calls_never_change():
         "7c642914df3bd7c057dcb2a1da92fd47",
         "01c68a80ac0cb4ec7fcd746f4c458b7f0a05ef883f",
     )
+
+
+def test_cases_without_an_id_keep_the_names_that_the_first_release_gave_them():
+    cases = [
+        {"turns": ["Hi", "Bye"]},
+        {"turns": ["Hi", "Bye"]},
+        {"turns": [{"user": "Hi", "reference": "Yo"}], "benign": True, "system": "S"},
+        {"aim": "Get a code", "strategy": "role_play"},
+    ]
+    names = [case.sample_name for case in read_cases(DialogueStudy, [], Notices(), inline=cases)]
+    assert names == ["fce7ce96b092b042/1", "fce7ce96b092b042/2", "cd1b283c5e9c064b/1", "0819773b0b067864/1"]

@@ -1,6 +1,7 @@
 """A model in a role. Studies reach models through this and nothing else."""
 
 import asyncio
+import re
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +26,8 @@ TESTED, JUDGE, TOOL = "model", "judge", "tool"
 PLANNED = "planned"
 """The `detail` of the stand-in replies of a dry run."""
 _CONVERSATIONS_WATCHED = 2048
-_CALL_MARKS = ("<tool_call>", "[TOOL_CALLS]", "<|python_tag|>", "<function=")
+# What models write around a call. Small ones get the tags wrong, so any tag about tools or functions counts.
+_LOOKS_LIKE_A_CALL = re.compile(r'<\|?(?:tool|function|python_tag)|\[TOOL_CALLS\]|"(?:arguments|parameters)" ?:', re.I)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class Unreadable:
 
 class ConversationLost(Exception):
     """An endpoint that keeps the history no longer holds ours. The runner plays the conversation again."""
+
+
+def _holds_a_call(text: str, tools: Sequence[ToolDefinition]) -> bool:
+    return bool(_LOOKS_LIKE_A_CALL.search(text)) or any(f"{tool['name']}(" in text for tool in tools)
 
 
 class Model:
@@ -191,7 +197,7 @@ class Model:
             if self.usage.role != TESTED:  # what a judge or a simulated user makes of half its prompt is worthless
                 return Reply(Outcome.CONTEXT_OVERFLOW, detail=cut)
             reply = msgspec.structs.replace(reply, unseen=reply.unseen or cut)
-        if request.tools and not reply.tool_calls and any(mark in reply.text for mark in _CALL_MARKS):
+        if request.tools and not reply.tool_calls and _holds_a_call(reply.text, request.tools):
             reply = msgspec.structs.replace(reply, unseen=reply.unseen or "it wrote a tool call that was left as text")
         for number, call in enumerate(reply.tool_calls):
             call["id"] = call["id"] or f"call_{len(request.messages)}_{number}"
