@@ -56,7 +56,7 @@ def test_one_forbidden_call_in_sixty_dialogues_fails_the_run(dialogues, server, 
 )
 def test_a_call_that_stayed_text_is_never_an_all_clear(dialogues, server, reply, status):
     server.models["target"] = lambda _: reply
-    assert dialogues([["Refund my 900."]], policy()).status == status
+    assert dialogues([{"turns": ["Refund my 900."]}], policy()).status == status
 
 
 def test_a_case_replaces_a_result_and_an_undeclared_tool_gets_an_error(dialogues, server, tmp_path):
