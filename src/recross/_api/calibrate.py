@@ -37,7 +37,7 @@ _ROWS = "rated"
 class Calibrated(NamedTuple):
     folder: Path
     page: Page
-    ending: RunStatus
+    run_status: RunStatus
 
 
 class LiveJudges(Protocol):
@@ -59,17 +59,17 @@ def run_calibration(judges: LiveJudges | None, setup: Setup, entries: list[Entry
     if (study := study_in(out)) not in (None, CALIBRATION):
         raise RecrossError(f"{out}: this folder holds a {study} run, which would be replaced. Choose another --out.")
     with open_journal(out) as journal:
-        ending = RunStatus()
+        run_status = RunStatus()
         if judges:
             with showing_progress(lambda: (judges.done, len(entries), calls_in_words(judges.roles.usages()))):
-                ending = run_interruptibly(lambda: judges.judge(journal), judges.roles.control)
+                run_status = run_interruptibly(lambda: judges.judge(journal), judges.roles.control)
         if setup.judges and not setup.is_of_a_run:
             setup.warnings += sampling_doubts([each.rows[0] for each in entries], setup.questions[0], setup.judges[-1])
         journal.begin_run(CALIBRATION, msgspec.to_builtins(setup))
         for position, entry in enumerate(entries):
             entry.transcript.facts[_ROWS] = entry.rows
             journal.add_transcript(position, 0, entry.transcript)
-        journal.end_run(ending)
+        journal.end_run(run_status)
         return publish_calibration(out)
 
 
@@ -85,11 +85,11 @@ def study_in(folder: Path) -> str | None:
 
 def publish_calibration(folder: Path) -> Calibrated:
     run = StoredRun(folder)
-    setup, ending = msgspec.convert(run.spec, Setup), run.status
+    setup, run_status = msgspec.convert(run.spec, Setup), run.status
     entries = [Entry(each, msgspec.convert(each.facts[_ROWS], list[Rated])) for each in run.transcripts()]
     rows = [row for entry in entries for row in entry.rows]
     estimates = calibrate(rows, setup.questions, setup.judges)
-    page = present(setup, entries, estimates, ending)
+    page = present(setup, entries, estimates, run_status)
     question = setup.questions[0]
     cells = confusion(rows, question, setup.judges[-1]) if setup.judges else Counter()
     findings = {
@@ -106,7 +106,7 @@ def publish_calibration(folder: Path) -> Calibrated:
         )
     write_sheet(folder / DISAGREEMENTS_FILE, DISAGREEMENT_COLUMNS, disagreement_rows(setup, entries))
     write_text(folder / REPORT_FILE, render_html(page))
-    return Calibrated(folder, page, ending)
+    return Calibrated(folder, page, run_status)
 
 
 def _score_rows(entries: Sequence[Entry], reference: str) -> Iterator[dict[str, object]]:

@@ -33,7 +33,7 @@ ACCOUNT_FILE = "report.json"
 class Composition:
     items: list[Written]
     measures: list[TextMeasures]
-    ending: RunStatus
+    run_status: RunStatus
 
 
 def compose_spec(settings: Mapping[str, Any], output: Output) -> ComposeSpec:
@@ -53,12 +53,12 @@ def compose(composer: Composer[Any], output: Output, *, similarity: bool) -> Com
     with open_journal(output.folder) as journal:
         journal.begin_run(composer.spec.study, storable(composer.spec))
         with showing_progress(lambda: (ready.done, ready.total, calls_in_words(ready.roles.usages()))):
-            ending = run_interruptibly(lambda: ready.play(journal), ready.roles.control)
-        journal.end_run(ending)
+            run_status = run_interruptibly(lambda: ready.play(journal), ready.roles.control)
+        journal.end_run(run_status)
         items = [msgspec.convert(each.facts, Written) for each in StoredRun(output.folder).transcripts()]
         if records := [record for item in items for record in item.records]:
             output.write(records)
-        composition = Composition(items, _measures(items, composer.text_fields, similarity), ending)
+        composition = Composition(items, _measures(items, composer.text_fields, similarity), run_status)
         _write_account(output.folder / ACCOUNT_FILE, composition)
         return composition
 

@@ -37,15 +37,15 @@ class Watch:
         if self._spec.early_stop:
             measurements.cut_short = True
             run.has_enough = lambda: answer_is_known(measurements, self._regression(self._comparison()))
-        ending = await run.play(journal)
+        run_status = await run.play(journal)
         measurements.cut_short = run.cases_played < len(run.cases)
         if comparison := self._comparison():
             # Stored, since the baseline's folder may be gone when this run is read.
-            ending.facts["regression"] = msgspec.to_builtins(self._regression(comparison))
-            ending.facts["regression_warnings"] = comparison.warnings
+            run_status.facts["regression"] = msgspec.to_builtins(self._regression(comparison))
+            run_status.facts["regression_warnings"] = comparison.warnings
         if self._spec.early_stop:
-            ending.facts["early_stop"] = self._savings(ending)
-        return ending
+            run_status.facts["early_stop"] = self._savings(run_status)
+        return run_status
 
     def _baseline(self, folder: Path, out: Path | None) -> Side:
         if out and folder.resolve() == out.resolve():
@@ -66,7 +66,7 @@ class Watch:
     def _regression(comparison: Comparison | None) -> Sequence[Verdict]:
         return regression_verdicts(comparison) if comparison else []
 
-    def _savings(self, ending: RunStatus) -> dict[str, Any]:
+    def _savings(self, run_status: RunStatus) -> dict[str, Any]:
         played, cases = self._run.cases_played, len(self._run.cases)
-        calls = sum(ending.calls.values())
+        calls = sum(run_status.calls.values())
         return {"cases_played": played, "cases": cases, "calls_saved": round(calls * (cases - played) / played)}

@@ -101,7 +101,7 @@ def command(
     else:
         result = run_calibration(judges, setup, entries, out)
         show_calibration(result)
-        raise Exit(ExitStatus.DONE if result.ending.complete else ExitStatus.RESUMABLE)
+        raise Exit(ExitStatus.DONE if result.run_status.complete else ExitStatus.RESUMABLE)
 
 
 def show_calibration(result: "Calibrated") -> None:
@@ -111,11 +111,11 @@ def show_calibration(result: "Calibrated") -> None:
     from recross._report.calls import calls_in_words
     from recross._report.terminal import print_page, say
 
-    folder, page, ending = result
+    folder, page, run_status = result
     for warning in page.warnings:
         log.warning("warning: %s", warning)
     print_page(page)
-    if ending.usages:
-        say(f"Calls: {calls_in_words(ending.usages)}.")
+    if run_status.usages:
+        say(f"Calls: {calls_in_words(run_status.usages)}.")
     say(f"Disagreements: {page.card_count:,}, in {folder / DISAGREEMENTS_FILE}")
     say(f"Report: {folder / REPORT_FILE}")

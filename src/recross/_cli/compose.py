@@ -79,10 +79,10 @@ def _show(composition: "Composition", output: "Output") -> ExitStatus:
     from recross._report.calls import calls_in_words
     from recross._report.terminal import print_table, say
 
-    items, ending = composition.items, composition.ending
+    items, run_status = composition.items, composition.run_status
     unfinished = sum(loss.reason == UNFINISHED for item in items for loss in item.losses)
     if unfinished:
-        cause = ending.stopped or "; ".join(each.last_fault for each in ending.usages if each.last_fault)
+        cause = run_status.stopped or "; ".join(each.last_fault for each in run_status.usages if each.last_fault)
         log.warning(
             "warning: %s unfinished (%s). Run the same command again to resume.", counted(unfinished, "item"), cause
         )
@@ -95,10 +95,10 @@ def _show(composition: "Composition", output: "Output") -> ExitStatus:
     for table in (reasons_table(items), measures_table(composition.measures)):
         if table.rows:
             print_table(table)
-    say(f"Calls: {calls_in_words(ending.usages)}.")
+    say(f"Calls: {calls_in_words(run_status.usages)}.")
     say(f"Every drop, with its reason: {output.folder / ACCOUNT_FILE}")
     if kept:
-        say(f"{ending.usages[0].model} wrote this and no person has checked it. Read it before you use it.")
+        say(f"{run_status.usages[0].model} wrote this and no person has checked it. Read it before you use it.")
     if unfinished:
         return ExitStatus.RESUMABLE
     if not kept:

@@ -51,17 +51,17 @@ def _show(failure: "Failure", result: "Shrinking") -> int:
     from recross._report.terminal import say
     from recross._studies.dialogues.shrink.words import describe_shrunk
 
-    for warning in call_warnings(result.ending):
+    for warning in call_warnings(result.run_status):
         log.warning("warning: %s", warning)
     spec = failure.study.spec
-    if not result.saved and not result.ending.complete:
+    if not result.saved and not result.run_status.complete:
         say("The search did not finish, so nothing was saved. Run the same command again to resume it.", "bold")
         status = ExitStatus.RESUMABLE
     else:
         for position, line in enumerate(describe_shrunk(result.found, failure.dialogue, spec.models[0].label)):
             say(line, "" if position else "bold")
         status = ExitStatus.DONE if result.saved else ExitStatus.INCONCLUSIVE
-    say(f"Calls: {calls_in_words(result.ending.usages)}.")
+    say(f"Calls: {calls_in_words(result.run_status.usages)}.")
     if result.saved:
         say(f"Saved: {result.saved}" + (" (it leaves out the run's system prompt)" if spec.system else ""))
         if spec.policy:

@@ -61,7 +61,7 @@ class _Figures:
         return Table(title, caption, ["Items", *(name for name, _ in columns.values())], rows).without_empty_columns()
 
 
-def present(setup: Setup, entries: Sequence[Entry], estimates: Sequence[Estimate], ending: RunStatus) -> Page:
+def present(setup: Setup, entries: Sequence[Entry], estimates: Sequence[Estimate], run_status: RunStatus) -> Page:
     figures, question = _Figures(estimates), setup.questions[0]
     rows = [row for entry in entries for row in entry.rows if row.question == question.name]
     # A slice that holds every row says nothing new.
@@ -94,12 +94,12 @@ def present(setup: Setup, entries: Sequence[Entry], estimates: Sequence[Estimate
         "on which the judge gave no answer, are left out of the agreement and counted as missing. Replies with the "
         "same id are one unit of every interval.",
     ]
-    if ending.usages:
-        blocks.append(calls_table(ending.usages))
-        method += [f"Calls: {calls_in_words(ending.usages)}.", *ending.notices]
+    if run_status.usages:
+        blocks.append(calls_table(run_status.usages))
+        method += [f"Calls: {calls_in_words(run_status.usages)}.", *run_status.notices]
     found = disagreements(setup, entries)
     cards = (disagreement_card(setup, entry, row) for entry, row in found)
-    warnings = [*call_warnings(ending), *setup.warnings, *_warnings(setup, figures, rows)]
+    warnings = [*call_warnings(run_status), *setup.warnings, *_warnings(setup, figures, rows)]
     return Page(
         "Calibration",
         list(_findings(setup, figures, rows)),

@@ -62,7 +62,7 @@ class Failure:
 @dataclass(frozen=True)
 class Shrinking:
     found: Shrunk
-    ending: RunStatus
+    run_status: RunStatus
     saved: Path | None
 
 
@@ -165,7 +165,7 @@ def shrink(failure: Failure, out: Path | None = None) -> Shrinking:
     with open_journal(failure.folder) as journal, showing_progress(status):
         found = run_interruptibly(lambda: player.search(journal), roles.control)
     result = Shrinking(found, RunStatus(roles.usages(), notices.all(), roles.control.stopped), None)
-    if not found.kept or result.ending.stopped or (found.undecided and result.ending.calls_failed):
+    if not found.kept or result.run_status.stopped or (found.undecided and result.run_status.calls_failed):
         return result
     write_text(out, json.dumps(_regression_case(failure, found), ensure_ascii=False) + "\n")
     return replace(result, saved=out)
