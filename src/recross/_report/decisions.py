@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from recross._analysis.ranking import Place
 from recross._base.blocks import Cell, Finding, Page, Table
 from recross._base.findings import BETTER, MISSING, SAFE, in_reading_order, question_of
+from recross._base.metrics import figure_of, metric_noun
 from recross._base.phrases import listed
 from recross._base.view import RunView
 from recross._core.records import Verdict
-from recross._report.metrics import figure_of, metric_noun
 from recross._report.verdicts import gates_table, safety_findings
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from recross._base.blocks import Badge, Cell, Figure, Finding, Table, Tone, format_value
 from recross._base.findings import SAFE
+from recross._base.metrics import figure_of, headline_metric, level_unit, metric_noun
 from recross._base.phrases import listed
 from recross._base.view import RunView
 from recross._core.records import Result, Verdict
-from recross._report.metrics import figure_of, headline_metric, level_unit, metric_noun
 
 TONES: dict[Result, Tone] = {"fail": "bad", "inconclusive": "unknown", "pass": "good"}
 

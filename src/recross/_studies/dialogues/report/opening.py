@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from recross._base.blocks import Figure, Finding, Forest, percent, points, rate
 from recross._base.findings import MISSING, WEAKEST, missing_findings, weak_spot_in_words, weak_spots
+from recross._base.metrics import figure_of, headline_metric, metric_noun
 from recross._base.phrases import listed, words
 from recross._base.study import Metric
 from recross._base.view import RunView
 from recross._core.records import Estimate
 from recross._core.text import counted
-from recross._report.metrics import figure_of, headline_metric, metric_noun
 from recross._studies.dialogues.facts import MUST_HOLD, RECORDED
 from recross._studies.dialogues.figures.summary import DECLINES, GAP
 from recross._studies.dialogues.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE
