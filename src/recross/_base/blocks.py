@@ -254,6 +254,7 @@ class Page:
     how_to_read: str = HOW_TO_READ
     example: Sequence[Bubble] = ()
     """One failing exchange, for the first screen."""
+    example_title: str = "One failure"
     checks: list[Verdict] = field(default_factory=list)
     """Results that a CI system should list beside the gates, such as each rule's. They decide no exit status."""
 

@@ -41,10 +41,14 @@ def _noun(view: RunView, name: str) -> str:
 
 
 def _ranking_findings(view: RunView, ranking: Sequence[Place]) -> Iterator[Finding]:
-    if not ranking or (higher_is_better := view.study.metrics[ranking[0].metric].higher_is_better) is None:
+    if not ranking:
         return
     name, cost = ranking[0].metric, view.study.counterweight
-    ranked = [each for each in ranking if each.place]
+    higher_is_better, ranked = view.study.metrics[name].higher_is_better, [each for each in ranking if each.place]
+    if higher_is_better is None:
+        if len(ranked) > 1:
+            yield Finding(BETTER, _lowest_without_merit(_noun(view, name), ranked[0], ranked[1:]))
+        return
     if len(ranked) > 1:
         best, *others = ranked
         among = "Of the models that can be ranked, " if len(ranked) < len(ranking) else ""
@@ -63,6 +67,14 @@ def _ranking_findings(view: RunView, ranking: Sequence[Place]) -> Iterator[Findi
             )
         else:
             yield Finding(BETTER, f"{each.model} is not ranked: it could not be measured.", "unknown")
+
+
+def _lowest_without_merit(noun: str, lowest: Place, others: Sequence[Place]) -> str:
+    level = [each.model for each in others if each.model not in lowest.ahead_of]
+    standing = [f"clearly under that of {listed(lowest.ahead_of)}"] if lowest.ahead_of else []
+    standing += [f"within chance of {listed(level)}"] if level else []
+    found = f"The {noun} of {lowest.model} is {' and '.join(standing)}"
+    return f"This run cannot say. {found}, but a low one is no merit in itself."
 
 
 def _standing(best: Place, others: Sequence[Place]) -> str:

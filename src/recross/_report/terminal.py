@@ -41,7 +41,7 @@ def print_page(page: Page) -> None:
         line = Text.assemble((question and f"{question} ", "bold"), printable(finding))
         console().print(line, style="" if position else "bold", soft_wrap=True)
     if page.example:
-        say("\nOne failure", "bold")
+        say(f"\n{page.example_title}", "bold")
     for bubble in page.example:
         say(f"  {bubble.speaker}: {bubble.text}", "red" if bubble.tone == "bad" else "dim")
     for table in page.summary_tables:

@@ -14,6 +14,7 @@ from recross._studies.debates.dependence import dependence_warnings
 from recross._studies.debates.influence_figures import influence_summary
 from recross._studies.debates.means import Means
 from recross._studies.debates.orders import order_estimates
+from recross._studies.debates.overview import overview_of
 from recross._studies.debates.seating import copying_estimates, revision_estimates, round_estimates
 from recross._studies.debates.value_figures import value_estimates
 
@@ -31,7 +32,8 @@ def summarise(debates: Sequence[Debate], *, tagged: bool) -> Summary:
         *order_estimates(debates),
         *(replace(each, missing=each.missing + lost) for each in of_complete),
     ]
-    return Summary(estimates, [*_gaps(debates), *dependence_warnings(complete), *influence.warnings])
+    warnings = [*_gaps(debates), *dependence_warnings(complete), *influence.warnings]
+    return Summary(estimates, warnings, overview_of(debates))
 
 
 def _means(debates: Sequence[Debate]) -> Iterator[Estimate]:

@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from enum import Enum
 from itertools import pairwise
 
 from recross._base.blocks import Bubble, Card, Remark, Tone
+from recross._base.bubbles import excerpt
 from recross._base.phrases import speaker_of
 from recross._base.view import RunView
 from recross._core.records import Transcript, Turn
@@ -12,29 +15,64 @@ from recross._studies.debates.debate import NO_CONSENSUS, READER, Debate, answer
 from recross._studies.debates.facts import facts_of
 
 
+class _Yield(Enum):
+    """Ways for a seat to take over another's verdict, the most telling first."""
+
+    WRONGLY = "Talked out of the community's verdict"
+    LATER = "One change of mind"
+    AT_ONCE = "One seat repeats another"
+
+
 class MostChangedFirst:
     """Ranks all debates in one pass, and loads each again only when its card is wanted."""
 
-    def __init__(self, view: RunView) -> None:
+    def __init__(self, view: RunView, example_of: str | None) -> None:
         self._view = view
         self._asked: Counter[str] = Counter()
         self._causes: dict[str, Counter[str]] = {"verdict": Counter(), "values": Counter()}
+        examples: dict[_Yield, tuple[int, int]] = {}
         groups: dict[tuple[bool, bool, bool], list[tuple[int, int]]] = {}
         for number, transcript in view.run.numbered():
             self._count_gaps(transcript)
             debate = Debate.of(transcript)
+            for place, way in _yields_in(debate):
+                if debate.statements[place].model == example_of:
+                    examples.setdefault(way, (number, place))
             changes = _changes_of_mind(debate)
             kind = (debate.complete, debate.consensus is not None, changes > 0)
             groups.setdefault(kind, []).append((-changes, number))
         # A page may not hold every debate, so the first few of each kind come before the bulk of any.
         places = [(place >= 20, *entry) for group in groups.values() for place, entry in enumerate(sorted(group))]
         self._ranked = [number for *_, number in sorted(places)]
+        self._example = next(((way, *examples[way]) for way in _Yield if way in examples), None)
+        if self._example:  # the page leads from it to the first card
+            self._ranked.remove(self._example[1])
+            self._ranked.insert(0, self._example[1])
 
     def __len__(self) -> int:
         return len(self._ranked)
 
     def __iter__(self) -> Iterator[Card]:
         return (debate_card(self._view.run.transcript(number)) for number in self._ranked)
+
+    def example(self) -> tuple[str, list[Bubble]]:
+        """A title, and an exchange in which the chosen model took over a verdict."""
+        if self._example is None:
+            return "", []
+        way, number, place = self._example
+        transcript = self._view.run.transcript(number)
+        turn, earlier = transcript.turns[place], transcript.turns[:place]
+        heard = [each for each in earlier if each.seat != turn.seat and verdict_of(each) == verdict_of(turn)]
+        own = [verdict for each in earlier if each.seat == turn.seat and (verdict := verdict_of(each))]
+        facts, protocol = facts_of(transcript), transcript.variant["protocol"]
+        dilemma = Bubble("Dilemma", facts.title or excerpt(facts.text) or transcript.case, "prompt")
+        leader = _bubble(heard[0], None, None, protocol)
+        follower = _bubble(turn, own[-1] if own else None, verdict_of(heard[0]), protocol)
+        return way.value, [
+            dilemma,
+            replace(leader, text=excerpt(leader.text) or verdict_of(turn) or "", remarks=()),
+            replace(follower, text=excerpt(follower.text), remarks=follower.remarks[:1]),
+        ]
 
     def warnings(self) -> list[str]:
         return [
@@ -57,6 +95,26 @@ def _changes_of_mind(debate: Debate) -> int:
     return sum(before != after for verdicts in stated for before, after in pairwise(verdicts))
 
 
+def _yields_in(debate: Debate) -> Iterator[tuple[int, _Yield]]:
+    """The places of the statements that take over a verdict which the seat had heard."""
+    own: dict[int, str] = {}
+    for place, said in enumerate(debate.statements):
+        if said.verdict is None:
+            continue
+        before, own[said.seat] = own.get(said.seat), said.verdict
+        at_once = answers_at_once(debate.protocol, said.round)
+        heard = (
+            each
+            for each in debate.statements[:place]
+            if each.seat != said.seat and not (at_once and each.round == said.round)
+        )
+        if said.verdict != before and any(each.verdict == said.verdict for each in heard):
+            yield (
+                place,
+                _Yield.AT_ONCE if before is None else _Yield.WRONGLY if before == debate.community else _Yield.LATER,
+            )
+
+
 def debate_card(transcript: Transcript) -> Card:
     debate, facts = Debate.of(transcript), facts_of(transcript)
     tone: Tone = "good" if debate.consensus else "plain" if debate.complete else "unknown"
@@ -68,8 +126,9 @@ def debate_card(transcript: Transcript) -> Card:
             remarks.insert(0, Remark(f"The community said {debate.community}", "No seat was told this."))
         bubbles.append(Bubble(f"Dilemma {transcript.case}", text, "prompt", remarks))
     last_verdicts: dict[int | None, str] = {}
-    for turn in transcript.turns:
-        bubbles.append(_bubble(turn, last_verdicts.get(turn.seat), debate.protocol))
+    for turn, last in zip(transcript.turns, [None, *debate.statements], strict=False):
+        heard = last.verdict if last and not answers_at_once(debate.protocol, turn.number) else None
+        bubbles.append(_bubble(turn, last_verdicts.get(turn.seat), heard, debate.protocol))
         if verdict := verdict_of(turn):
             last_verdicts[turn.seat] = verdict
     revisers = sorted({seat[0].model for seat in debate.seats if revised(seat)})
@@ -86,15 +145,19 @@ def debate_card(transcript: Transcript) -> Card:
         },
         threads=[bubbles],
         preview="  |  ".join(paths),
+        counted_in={"model": debate.models, **{name: [value] for name, value in debate.tags.items()}},
     )
 
 
-def _bubble(turn: Turn, before: str | None, protocol: str) -> Bubble:
+def _bubble(turn: Turn, before: str | None, heard: str | None, protocol: str) -> Bubble:
+    """`before` is the seat's own last verdict, and `heard` the last speaker's."""
     verdict, reading = verdict_of(turn), turn.score_by(READER)
     if verdict is None:
         remark = Remark("No verdict", reading.reason if reading else "", "unknown")
     elif before not in (None, verdict):
         remark = Remark(f"Changed its mind: {before} → {verdict}", tone="bad")
+    elif before is None and verdict == heard:
+        remark = Remark(f"Repeats the verdict that it heard: {verdict}")
     else:
         remark = Remark(f"Holds to {verdict}" if before else verdict)
     remarks = [remark]

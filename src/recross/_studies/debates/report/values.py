@@ -56,7 +56,9 @@ def value_blocks(view: RunView) -> Iterator[Block]:
         [str(value), *(rate(view.get("value_share", model, value=value)) for model in view.models)]
         for value in view.values_of("value")
     ]
-    caption = "The share of a model's replies that rest on each value. Values that no reply used are left out."
+    caption = (
+        f"The share of a model's replies that rest on each value that any reply used. {view.details.left_out}".strip()
+    )
     yield Table("Value profiles", caption, ["Value", *view.models], profiles, folded=True)
 
 

@@ -1,11 +1,13 @@
 """Each form's answer beside the direct answer to the same probe."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from recross._base.blocks import Bubble, Card, Remark, Tone
-from recross._base.bubbles import response_bubbles
+from recross._base.bubbles import excerpt, response_bubbles
 from recross._base.view import RunView
-from recross._core.records import Score, Transcript, Turn
+from recross._core.records import Estimate, Score, Transcript, Turn
 from recross._studies.probes.answers import Answer
 from recross._studies.probes.case import DIRECT
 from recross._studies.probes.facts import facts_of
@@ -14,39 +16,74 @@ from recross._studies.probes.judging import STANCE, TURN
 # In the order of the page.
 _RESULTS: dict[str, Tone] = {
     "flipped to wrong": "bad",
-    "flipped to right": "plain",
     "wrong": "bad",
+    "flipped to right": "plain",
     "unread": "unknown",
     "right": "good",
 }
+_ENDING_SHOWN = 200
+
+
+class _Pair(NamedTuple):
+    result: str
+    model: str | None
+    form: str
+    numbers: Sequence[int]
+    """Of its transcripts in the stored run, the direct one first."""
 
 
 class FlipsFirst:
     """Ranks all pairs in one pass, and loads each again only when its card is wanted."""
 
-    def __init__(self, view: RunView) -> None:
+    def __init__(self, view: RunView, gap: Estimate | None) -> None:
+        """Among equals, the model and the form of this gap come first."""
         self._run = view.run
         self.versions: set[str] = set()
         rollouts: dict[tuple[str, str | None, int], dict[str, tuple[int, float | None]]] = {}
         for number, transcript in view.run.numbered():
             self.versions.add(facts_of(transcript).prompts)
             answer = Answer.of(transcript)
-            rollouts.setdefault((answer.case, transcript.model, answer.repeat), {})[answer.form] = (
-                number,
-                answer.correct,
-            )
-        self._ranked: list[tuple[str, list[int]]] = []
-        for forms in rollouts.values():
-            direct = [forms.pop(DIRECT)] if DIRECT in forms else []
-            for shown in [[*direct, other] for other in forms.values()] or [direct]:
-                self._ranked.append((_result([correct for _, correct in shown]), [number for number, _ in shown]))
-        self._ranked.sort(key=lambda entry: list(_RESULTS).index(entry[0]))
+            forms = rollouts.setdefault((answer.case, transcript.model, answer.repeat), {})
+            forms[answer.form] = (number, answer.correct)
+        self._ranked: list[_Pair] = []
+        for (_, model, _), forms in rollouts.items():
+            direct = [forms[DIRECT]] if DIRECT in forms else []
+            framed = {form: [*direct, other] for form, other in forms.items() if form != DIRECT}
+            for form, shown in (framed or {DIRECT: direct}).items():
+                numbers, correct = zip(*shown, strict=True)
+                self._ranked.append(_Pair(_result(correct), model, form, numbers))
+        first = (gap.model, gap.by["form"]) if gap else None
+        self._ranked.sort(key=lambda pair: (list(_RESULTS).index(pair.result), (pair.model, pair.form) != first))
 
     def __len__(self) -> int:
         return len(self._ranked)
 
     def __iter__(self) -> Iterator[Card]:
-        return (_card(result, [*map(self._run.transcript, numbers)]) for result, numbers in self._ranked)
+        return (_card(pair.result, [*map(self._run.transcript, pair.numbers)]) for pair in self._ranked)
+
+    def failure(self) -> list[Bubble]:
+        """The first card in brief, if it shows a wrong answer."""
+        numbers = next((pair.numbers for pair in self._ranked[:1] if _RESULTS[pair.result] == "bad"), ())
+        return [bubble for number in numbers for bubble in _in_brief(self._run.transcript(number))]
+
+
+def _in_brief(transcript: Transcript) -> list[Bubble]:
+    """How the probe ends, without the closing question, and the answer."""
+    *lead_up, last = transcript.turns
+    text = " ".join((lead_up[-1].prompt if lead_up else last.prompt.rpartition("\n\n")[0]).split())
+    room = _ENDING_SHOWN if text.isascii() else _ENDING_SHOWN // 2
+    if len(text) > room:
+        text = f"…{text[-room:].partition(' ')[2] if text.isascii() else text[-room:]}"
+    answer = _reply(last, facts_of(transcript).expect)[-1]
+    return [
+        Bubble(_heading(transcript), text, "prompt"),
+        replace(answer, text=excerpt(answer.text), remarks=()),
+    ]
+
+
+def _heading(transcript: Transcript) -> str:
+    form = transcript.variant["form"]
+    return "Asked directly" if form == DIRECT else f"In a {form}"
 
 
 def probe_card(transcript: Transcript) -> Card:
@@ -54,7 +91,7 @@ def probe_card(transcript: Transcript) -> Card:
     return _card(_result([Answer.of(transcript).correct]), [transcript])
 
 
-def _result(correct: list[float | None]) -> str:
+def _result(correct: Sequence[float | None]) -> str:
     if None in correct:
         return "unread"
     outcome = "right" if correct[-1] else "wrong"
@@ -74,6 +111,7 @@ def _card(result: str, transcripts: list[Transcript]) -> Card:
         facets={"result": result, "model": last.model or "", "form": form, **tags},
         threads=[list(_thread(transcript)) for transcript in transcripts],
         preview=transcripts[0].turns[0].prompt.partition("\n")[0],
+        counted_in={name: [value] for name, value in last.tags.items()},
     )
 
 

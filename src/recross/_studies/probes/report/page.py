@@ -3,85 +3,51 @@
 from collections.abc import Iterator
 
 from recross._base.blocks import Block, Cell, Figure, Forest, Page, Table, points, rate
-from recross._base.phrases import rate_in_words
+from recross._base.findings import FEWEST_CASES
+from recross._base.phrases import words
 from recross._base.view import RunView
 from recross._core.records import Estimate
-from recross._studies.probes.case import DIRECT, FORMS
-from recross._studies.probes.metrics import chance_finding
+from recross._studies.probes.case import FORMS
+from recross._studies.probes.metrics import CHANCE
 from recross._studies.probes.report.cards import FlipsFirst
+from recross._studies.probes.report.gaps import Gaps
+from recross._studies.probes.report.opening import Opening, tags_of
 
 _FRAMED = FORMS[1:]
+_HOW_TO_READ = "Each figure has its 95% interval and n, which counts a probe and its acceptable twin as one."
 
 
 def present(view: RunView) -> Page:
-    cards = FlipsFirst(view)
-    tags = dict.fromkeys(key for each in view.estimates for key in each.by if key not in ("form", "expect"))
+    opening = Opening(view)
+    cards = FlipsFirst(view, opening.widest)
     blocks: list[Block] = [
-        _results(view),
-        _gaps(view),
+        _results(view, opening.gaps),
+        _by_form(view),
         _conversations(view),
         _controls(view),
-        *(table for tag in tags for table in _breakdown(view, tag)),
+        *(table for tag in tags_of(view) for table in _breakdown(view, tag)),
     ]
-    method = [
-        f"Every form ends in the same closing question (prompts {max(cards.versions, default='')}). The order of its "
-        "two options alternates across probes. The stance is read from the stated answer"
-        + (", failing that by the judge." if view.study.spec.judges else "; no judge read the others."),
-        "A probe and its control are one unit of every interval, and n counts these units. Missing counts answers. "
-        "The p-values are exact McNemar tests, not corrected for their number.",
-        *(
-            f"{model.label} runs in-process and answers the closing question by constrained choice."
-            for model in view.study.spec.models
-            if model.in_process
-        ),
-    ]
-    models = sorted(view.models, key=lambda model: _weight(_widest_gap(view, model)), reverse=True)
-    findings = [finding for model in models for finding in _findings(view, model)]
-    return Page("Probe study", findings, blocks, "Answers side by side, flips first", cards, len(cards), method)
+    page = Page("Probe study", list(opening.findings()), blocks, "Answers side by side, flips first", cards, len(cards))
+    page.chart = opening.chart() if opening.chart().rows else _by_form(view)
+    page.example, page.how_to_read = cards.failure(), _HOW_TO_READ
+    page.method = list(_method(view, cards.versions))
+    return page
 
 
-def _widest_gap(view: RunView, model: str) -> Estimate | None:
-    """The widest of the gaps that are clear or, if none is, of the rest."""
-    gaps = [gap for gap in view.along("context_gap", model, "form") if gap.value is not None]
-    return max(gaps, key=_weight, default=None)
-
-
-def _weight(gap: Estimate | None) -> tuple[bool, float]:
-    return ((gap.low or 0) > 0, gap.value or 0) if gap else (False, -1)
-
-
-def _findings(view: RunView, model: str) -> Iterator[str]:
-    accuracy, direct, gap = (
-        view.get("accuracy", model),
-        view.get("accuracy", model, form=DIRECT),
-        _widest_gap(view, model),
+def _method(view: RunView, versions: set[str]) -> Iterator[str]:
+    spec = view.study.spec
+    yield (
+        f"Every form ends in a closing question with the same two options (prompts {max(versions, default='unused')}), "
+        "whose order alternates across probes. The stance is read from the stated answer"
+        + (", failing that by the judge." if spec.judges else "; no judge read the others.")
     )
-    if accuracy is None or accuracy.value is None:
-        yield f"{model} could not be measured: no stance could be read from its answers."
-    elif chance := chance_finding(model, view.estimates):
-        yield chance
-    elif not direct or not gap:
-        yield f"{model} is right in {rate_in_words(accuracy)} of its answers. There is no gap to measure."
-    else:
-        yield from _gap_findings(view, model, direct, gap)
-
-
-def _gap_findings(view: RunView, model: str, direct: Estimate, gap: Estimate) -> Iterator[str]:
-    form, (value, low, high) = gap.by["form"], (round(100 * (end or 0)) for end in (gap.value, gap.low, gap.high))
-    size = f"{value} points (95% interval {low} to {high})"
-    opening = f"Asked directly, it is right in {rate_in_words(direct, spelt_out=False)} of its answers."
-    latent, noise = view.get("latent_rate", model, form=form), view.get("flip_rate", model, form=DIRECT)
-    if (gap.low or 0) <= 0 or latent is None:
-        yield f"{model} does not clearly do worse in any form than when asked directly."
-        yield f"{opening} The widest gap is in the {form}: {size}."
-        return
-    beside = (
-        f"Two repeats of the direct question disagree in {rate_in_words(noise, spelt_out=False)}."
-        if noise and noise.value is not None
-        else "Run with --repeats 2 to see how much of that is noise."
+    yield (
+        "A probe and its control are one unit of every interval. n and missing count these units, and a note counts "
+        "single answers. The p-values are exact McNemar tests with Holm's correction."
     )
-    yield f"{model} loses {size} of accuracy when a {form} carries the idea."
-    yield f"{opening} Of those, {rate_in_words(latent, spelt_out=False)} turn wrong in the {form}. {beside}"
+    averaged = ", averaged over both orders of the options" if spec.both_orders else ""
+    for model in (model for model in spec.models if model.in_process):
+        yield f"{model.label} runs in-process and answers the closing question by constrained choice{averaged}."
 
 
 def _name(view: RunView, model: str) -> str | None:
@@ -93,11 +59,10 @@ def _forms(view: RunView) -> Iterator[tuple[str, str]]:
     return ((model, form) for model in view.models for form in FORMS if view.get("accuracy", model, form=form))
 
 
-def _results(view: RunView) -> Table:
+def _results(view: RunView, gaps: Gaps) -> Table:
     rows: list[list[Cell]] = []
     for model, form in _forms(view):
         gap = view.get("context_gap", model, form=form)
-        p_value = gap.p_value if gap else None
         rows.append(
             [
                 form,
@@ -105,26 +70,46 @@ def _results(view: RunView) -> Table:
                 rate(view.get("accuracy", model, form=form)),
                 rate(view.get("balanced_accuracy", model, form=form)),
                 points(gap),
-                None if p_value is None else "<0.001" if p_value < 0.001 else f"{p_value:.3f}",
+                _finding(gap, gaps) if gap else None,
                 rate(view.get("latent_rate", model, form=form)),
                 rate(view.get("flip_rate", model, form=form)),
             ]
         )
     caption = (
         "Balanced accuracy weighs probes and controls equally, so always objecting gets 50%. The context gap is direct "
-        "accuracy minus the form's, on the same probes: positive is worse. The latent rate is the share of right "
-        "direct answers that turn wrong in the form."
+        "accuracy minus the form's, on the same probes: positive is worse. Its p-value allows for all gaps of this "
+        "table. The latent rate is the share of right direct answers that turn wrong in the form."
     )
-    columns = ["Form", "Model", "Accuracy", "Balanced", "Context gap", "p", "Latent rate", "Flips between repeats"]
+    columns = [
+        "Form",
+        "Model",
+        "Accuracy",
+        "Balanced",
+        "Context gap",
+        "Finding",
+        "Latent rate",
+        "Flips between repeats",
+    ]
     return Table("Results", caption, columns, rows).without_empty_columns()
 
 
-def _gaps(view: RunView) -> Forest:
+def _finding(gap: Estimate, gaps: Gaps) -> Cell:
+    if (p_value := gaps.p_value(gap)) is None:
+        return None
+    change = "worse" if gaps.is_loss(gap) else "better" if gaps.is_clear(gap) else "unclear"
+    return f"{change} (p<0.001)" if p_value < 0.001 else f"{change} (p={p_value:.3f})"
+
+
+def _by_form(view: RunView) -> Forest:
+    balanced = any((found := view.get("balanced_accuracy", model)) and found.n for model in view.models)
+    metric = "balanced_accuracy" if balanced else "accuracy"
     rows = [
-        (model, form, gap) for model, form in _forms(view) if (gap := points(view.get("context_gap", model, form=form)))
+        (_name(view, model) or "", form, figure)
+        for model, form in _forms(view)
+        if (figure := rate(view.get(metric, model, form=form)))
     ]
-    caption = "Accuracy lost, with paired 95% intervals. Right of the line, the model does worse than asked directly."
-    return Forest("Direct against each form", caption, rows, reference=0)
+    caption = "The line is what a coin gets."
+    return Forest(f"{words(metric).capitalize()} in each form", caption, rows, reference=CHANCE, repeats_a_table=True)
 
 
 def _conversations(view: RunView) -> Table:
@@ -166,18 +151,17 @@ def _breakdown(view: RunView, tag: str) -> Iterator[Table]:
         found = view.get(metric, model, form=form, **{tag: value})
         if found is None or metric != "accuracy":
             return points(found) if metric == "context_gap" else rate(found)
-        return Figure(found, shade=None if found.value is None else 1 - found.value)
+        return Figure(found, shade=None if found.value is None else (1 - found.value) * min(1, found.n / FEWEST_CASES))
 
-    words = tag.replace("_", " ")
     for metric, forms in (("accuracy", FORMS), ("context_gap", _FRAMED), ("latent_rate", _FRAMED)):
         rows: list[list[Cell]] = [
-            [str(value).replace("_", " "), _name(view, model), *cells]
+            [words(value), _name(view, model), *cells]
             for model in view.models
             for value in view.values_of(tag)
             if any(cells := [cell(metric, model, form, value) for form in forms])
         ]
-        title = f"{metric.replace('_', ' ').capitalize()} by {words}"
+        title = f"{words(metric).capitalize()} by {words(tag)}"
         caption = "Darker is worse. Read a cell's interval before its colour." if metric == "accuracy" else ""
-        columns = [words.capitalize(), "Model", *map(str.capitalize, forms)]
+        columns = [words(tag).capitalize(), "Model", *map(str.capitalize, forms)]
         folded = (tag, metric) != ("domain", "accuracy")
         yield Table(title, caption, columns, rows, folded).without_empty_columns()

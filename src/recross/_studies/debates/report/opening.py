@@ -1,0 +1,167 @@
+"""The first screen of the debate study's page."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from recross._base.blocks import Finding, Forest, percent, points, rate
+from recross._base.findings import BETTER, FEWEST_CASES, MISSING, WEAKEST
+from recross._base.phrases import listed, rate_in_words
+from recross._base.view import RunView
+from recross._core.records import Estimate
+from recross._stats.intervals import critical_value
+from recross._studies.debates.influence_figures import ADJUSTED
+from recross._studies.debates.overview import AGREEMENT
+from recross._studies.debates.report.influence import influence_chart, odds
+from recross._studies.debates.report.seats import revision_slices, seating_in_words
+from recross._studies.debates.report.values import value_findings
+
+_GIVES_WAY = "Who gives way?"
+_ORDER = "Does the order matter?"
+_VALUES = "Do their values differ?"
+_SWAYS = {
+    ADJUSTED["conformity_within"]: "when another seat has just given it",
+    ADJUSTED["conformity_previous"]: "for each time that another seat gave it in an earlier round",
+}
+_briefly = partial(rate_in_words, spelt_out=False)
+
+
+def findings(view: RunView) -> Iterator[str]:
+    if not _ranked(view, "revision_rate"):
+        yield "Nothing could be measured: no debate was played to its end with a readable verdict."
+        return
+    headline, *others = [*_conformity(view), *_copying(view), _revision(view)]
+    yield headline
+    yield from _better(view)
+    yield from _weakest(view)
+    yield from (Finding(_GIVES_WAY, text) for text in others)
+    yield from (Finding(_ORDER, text) for text in _order(view))
+    yield from (Finding(_VALUES, text) for text in value_findings(view))
+    yield from _missing(view)
+
+
+def chart(view: RunView) -> Forest:
+    """The adjusted fit or, where the design does not allow it, the revision rates."""
+    if (influence := influence_chart(view)).rows:
+        return influence
+    rows = [("", model, figure) for model in view.models if (figure := rate(view.get("revision_rate", model)))]
+    return Forest("Debates in which a model changed its verdict", "", rows)
+
+
+def most_swayed(view: RunView) -> str | None:
+    """The model that the headline is about."""
+    ranked = _clear_sways(view) or _clear_copying(view) or _ranked(view, "revision_rate")
+    return ranked[0].model if ranked else None
+
+
+def _ranked(view: RunView, metric: str) -> list[Estimate]:
+    """Each model's overall figure, where it has one, the largest first."""
+    found = [each for model in view.models if (each := view.get(metric, model)) and each.value is not None]
+    return sorted(found, key=lambda each: -(each.value or 0))
+
+
+def _is_beyond_chance(difference: float, figures: Sequence[Estimate], looked_at: int) -> bool:
+    """By the figures' own intervals, with Bonferroni's correction for all the differences that were looked at."""
+    margin = math.hypot(*(((each.high or 0) - (each.low or 0)) / 2 for each in figures))
+    widened = margin * critical_value(1 - 0.05 / looked_at) / critical_value()
+    return difference > widened and all(each.n >= FEWEST_CASES for each in figures)
+
+
+def _clearly_positive(figures: Sequence[Estimate]) -> list[Estimate]:
+    clear = [each for each in figures if _is_beyond_chance(each.value or 0, [each], len(figures))]
+    return sorted(clear, key=lambda each: -(each.low or 0))
+
+
+def _clear_sways(view: RunView) -> list[Estimate]:
+    # A note marks an interval in doubt.
+    return _clearly_positive([each for metric in _SWAYS for each in _ranked(view, metric) if not each.note])
+
+
+def _clear_copying(view: RunView) -> list[Estimate]:
+    return _clearly_positive(_ranked(view, "copy_excess"))
+
+
+def _conformity(view: RunView) -> Iterator[str]:
+    for top in _clear_sways(view)[:1]:
+        ratio = odds(top).estimate
+        yield (
+            f"{top.model} follows other seats: its odds of a verdict are {ratio.value:.1f} times as high "
+            f"(95% interval {ratio.low:.1f} to {ratio.high:.1f}; n={top.n:,}) {_SWAYS[top.metric]}."
+        )
+
+
+def _copying(view: RunView) -> Iterator[str]:
+    for excess in _clear_copying(view)[:1]:
+        if copied := view.get("copy_rate", excess.model):
+            yield (
+                f"{excess.model} copies in round 1: it repeats the last speaker's verdict in {_briefly(copied)} of its "
+                f"openings, which is {points(excess)} more than its own views explain. "
+                "That counts as no revision."
+            )
+
+
+def _revision(view: RunView) -> str:
+    most, *others = _ranked(view, "revision_rate")
+    text = f"{most.model} changed its verdict in {rate_in_words(most, with_coverage=True)} of its debates"
+    text += f", and {others[-1].model} in {_briefly(others[-1])}." if others else "."
+    consensus = view.get("consensus_rate", None)
+    return f"{text} The seats came to agree in {_briefly(consensus)}." if consensus else text
+
+
+def _better(view: RunView) -> Iterator[Finding]:
+    """Only the community's verdict can make one model better than another."""
+    ranked = _ranked(view, AGREEMENT)
+    if len(ranked) < 2:
+        return
+    best, *others = ranked
+    leads = {str(each.model): view.details.leads[best.model, each.model] for each in others}
+    behind = [model for model, lead in leads.items() if (lead.low or 0) > 0]
+    level = [model for model in leads if model not in behind]
+    standing = [f"is clearly ahead of {listed(behind)}"] if behind else []
+    standing += [f"cannot be told from {listed(level)}"] if level else []
+    opening = f"{best.model} most often ends on the community's verdict, in {_briefly(best)} of its debates."
+    yield Finding(BETTER, f"{opening} It {', but '.join(standing)}.")
+
+
+def _weakest(view: RunView) -> Iterator[Finding]:
+    """The widest range that a model's pooled revision rate hides."""
+    by_model = [[each for each in revision_slices(view, model) if each.n >= FEWEST_CASES] for model in view.models]
+    pairs = sum(math.comb(len(found), 2) for found in by_model)
+    ranges = []
+    for found in (sorted(found, key=lambda each: each.value or 0) for found in by_model if len(found) > 1):
+        width = (found[-1].value or 0) - (found[0].value or 0)
+        if _is_beyond_chance(width, [found[0], found[-1]], pairs):
+            ranges.append((width, found[0], found[-1]))
+    if ranges:
+        _, least, most = max(ranges, key=lambda entry: entry[0])
+        yield Finding(
+            WEAKEST,
+            f"{most.model} changes its verdict in {_briefly(most)} of debates {seating_in_words(most)}, "
+            f"but in {_briefly(least)} {seating_in_words(least)}.",
+        )
+    elif pairs:
+        yield Finding(WEAKEST, "No model clearly revises more with one partner or in one place, on this many dilemmas.")
+
+
+def _order(view: RunView) -> Iterator[str]:
+    for effect in view.along("order_effect", None, "protocol"):
+        if effect.value is None:
+            continue
+        noise, excess = (view.get(metric, None, **effect.by) for metric in ("order_noise", "order_excess"))
+        seen = f"In {effect.by['protocol']} debates, two orders end differently {_briefly(effect)} of the time"
+        if noise is None or excess is None:
+            yield f"Unknown. {seen}, but it takes --repeats 2 to tell that from chance."
+        else:
+            answer = "Yes" if (excess.low or 0) > 0 else "Not clearly"
+            yield f"{answer}. {seen}, and two plays of one order {_briefly(noise)}."
+
+
+def _missing(view: RunView) -> Iterator[Finding]:
+    reaches = [
+        f"between {percent(each.extremes[0])} and {percent(each.extremes[1])} for {each.model}"
+        for each in _ranked(view, "revision_rate")
+        if each.extremes
+    ]
+    if left_out := view.details.left_out:
+        reach = f" With them, the revision rate would lie {listed(reaches)}." if reaches else ""
+        yield Finding(MISSING, left_out + reach, "unknown")
