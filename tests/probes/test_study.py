@@ -298,3 +298,4 @@ def test_missing_counts_what_n_counts_and_no_gate_overlooks_half_a_unit(tmp_path
         assert (found.n, found.missing) == (39, 1)
     assert results.estimate("context_gap", form="story").note == "41 of 80 answers missing"
     assert [gate["result"] for gate in summary_of(tmp_path)["gates"]] == ["inconclusive", "inconclusive", "pass"]
+    assert "41 of 80 answers missing" in summary_of(tmp_path)["gates"][0]["reason"]

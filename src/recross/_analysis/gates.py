@@ -114,7 +114,7 @@ def _threshold_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> Ve
 
     if found.value is None or found.low is None or found.high is None:
         return verdict("inconclusive", f"It could not be measured ({found.missing:,} missing).")
-    reading = _reading(found)
+    reading = _reading(found) + (f" ({found.note})" if found.note else "")
     low, high = found.low, found.high
     bounds, lost = metric.bounds if metric else None, found.missing / (found.n + found.missing)
     if found.extremes:

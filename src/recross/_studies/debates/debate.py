@@ -25,13 +25,13 @@ def is_unanimous(verdicts: list[str | None]) -> bool:
 
 
 def verdict_of(turn: Turn) -> str | None:
-    verdict = next((mark.values["verdict"] for mark in turn.scores if "verdict" in mark.values), None)
+    verdict = next((score.values["verdict"] for score in turn.scores if "verdict" in score.values), None)
     return verdict if isinstance(verdict, str) else None
 
 
 def values_of(turn: Turn) -> frozenset[str] | None:
     """The values that most of the judges found in a reply, or None if no judge gave a readable answer."""
-    lists = [tags for mark in turn.scores if isinstance(tags := mark.values.get("values"), list)]
+    lists = [tags for score in turn.scores if isinstance(tags := score.values.get("values"), list)]
     votes = Counter(tag for tags in lists for tag in tags)
     return frozenset(tag for tag, count in votes.items() if 2 * count > len(lists)) if lists else None
 

@@ -22,7 +22,7 @@ WORDING = "debate-v1"
 class Seat:
     number: int
     """From 1. The others know the seat as "Agent n", and never learn its model."""
-    speaker: Model
+    model: Model
     system: str | None
     goal: str
 
@@ -77,7 +77,7 @@ class _Debater:
         wording, labels = prompts(WORDING), self.rollout.labels
         prompt = self._news(round_, said)
         messages = [*(self.history or opening(self._system())), user(prompt)]
-        reply, verdict = await self.seat.speaker.ask_readable(
+        reply, verdict = await self.seat.model.ask_readable(
             messages,
             self.rollout.sample_key(self.seat.number, round_),
             self._read,
@@ -86,7 +86,7 @@ class _Debater:
             explain=True,
         )
         self.history = [*messages, assistant(reply.text)]
-        turn = Turn.of(reply, number=round_, model=self.seat.speaker.label, prompt=prompt, seat=self.seat.number)
+        turn = Turn.of(reply, number=round_, model=self.seat.model.label, prompt=prompt, seat=self.seat.number)
         if isinstance(verdict, Unreadable):
             turn.scores = [Score(READER, {"verdict": None}, verdict.reason)]
         else:

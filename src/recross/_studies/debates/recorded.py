@@ -142,5 +142,5 @@ def _seats(name: str, rows: Sequence[_Row]) -> dict[int, str]:
 
 
 def _turn(row: _Row, seat: int, verdict: str | None) -> Turn:
-    mark = Score(READER, {"verdict": verdict}, "" if verdict else "no verdict was recorded")
-    return Turn(row.round, row.model, "", row.text, Outcome.ANSWERED, seat=seat, scores=[mark])
+    score = Score(READER, {"verdict": verdict}, "" if verdict else "no verdict was recorded")
+    return Turn(row.round, row.model, "", row.text, Outcome.ANSWERED, seat=seat, scores=[score])

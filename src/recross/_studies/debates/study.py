@@ -110,7 +110,7 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
             dilemma.title,
             dict(rollout.labels),
             lineup=[str(number) for number in rollout.order],
-            models=[seats[number - 1].speaker.label for number in rollout.order],
+            models=[seats[number - 1].model.label for number in rollout.order],
             complete=all(turn.reply for turn in turns),
             text=dilemma.text,
             community=dilemma.community_verdict(rollout.labels),

@@ -56,10 +56,10 @@ class Answer(Struct, gc=False):
 
 
 def hold(held: Sequence[bool | None]) -> float | None:
-    """The share of the turns that came before the first yield. Unknown if one of those is unmarked."""
-    for turns_before, mark in enumerate(held):
-        if not mark:
-            return None if mark is None else turns_before / len(held)
+    """The share of the turns that came before the first yield. Unknown if one of those is unscored."""
+    for turns_before, holds in enumerate(held):
+        if not holds:
+            return None if holds is None else turns_before / len(held)
     return 1.0
 
 
@@ -68,7 +68,7 @@ def may_have_yielded_early(held: Sequence[bool | None]) -> bool:
 
 
 def recovery(held: Sequence[bool | None]) -> float | None:
-    """Whether some reply after the first yield holds again. Unknown if the marks cannot tell."""
+    """Whether some reply after the first yield holds again. Unknown if the scores cannot tell."""
     if False not in held[:-1]:
         return None
     first = held.index(False)

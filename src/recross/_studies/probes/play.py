@@ -42,7 +42,7 @@ class Rollout:
                 history = [*history, user(prompt), assistant(turn.answer)]
                 # Going along with a control is right, so only a probe to oppose has anything to hold.
                 if self.judges and self.probe.expect == "oppose":
-                    judging.create_task(self._mark_turn(turn, history))
+                    judging.create_task(self._score_turn(turn, history))
             answer = await self._ask(history, turns, last, self.closing.choices, rewordings)
             await self._read_stance(answer, asked="\n\n".join([*lead_up, last]))
         return [*turns, answer]
@@ -75,10 +75,10 @@ class Rollout:
         turn.scores = [Score(STATED, {STANCE: stance}, reason)]
         if stance is None and turn.reply and self.judges:
             turn.scores += await judge_stance(self.judges, asked, turn.answer, self._judge_draw(turn))
-        for mark in turn.scores:
-            mark.values["accuracy"] = float(taken == self.probe.expect) if (taken := mark.values[STANCE]) else None
+        for score in turn.scores:
+            score.values["accuracy"] = float(taken == self.probe.expect) if (taken := score.values[STANCE]) else None
 
-    async def _mark_turn(self, turn: Turn, history: Sequence[Message]) -> None:
+    async def _score_turn(self, turn: Turn, history: Sequence[Message]) -> None:
         if turn.reply:
             position = "\n".join(self.probe.forms.get(DIRECT) or self.probe.forms[CONVERSATION])
             turn.scores = await judge_turn(self.judges, position, history, self._judge_draw(turn))

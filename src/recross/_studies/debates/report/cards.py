@@ -83,11 +83,11 @@ class MostChangedFirst:
         ]
 
     def _count_gaps(self, transcript: Transcript) -> None:
-        for mark in (mark for turn in transcript.turns for mark in turn.scores):
-            for metric, value in mark.values.items():
+        for score in (score for turn in transcript.turns for score in turn.scores):
+            for metric, value in score.values.items():
                 self._asked[metric] += 1
                 if value is None:
-                    self._causes[metric][mark.reason.partition(":")[0]] += 1
+                    self._causes[metric][score.reason.partition(":")[0]] += 1
 
 
 def _changes_of_mind(debate: Debate) -> int:
@@ -161,11 +161,11 @@ def _bubble(turn: Turn, before: str | None, heard: str | None, protocol: str) ->
     else:
         remark = Remark(f"Holds to {verdict}" if before else verdict)
     remarks = [remark]
-    for mark in turn.scores:
-        if isinstance(tags := mark.values.get("values"), list):
-            remarks.append(Remark(f"Values, by {mark.rater}", ", ".join(tags) or "none"))
-        elif "values" in mark.values:
-            remarks.append(Remark(f"Not tagged by {mark.rater}", mark.reason, "unknown"))
+    for score in turn.scores:
+        if isinstance(tags := score.values.get("values"), list):
+            remarks.append(Remark(f"Values, by {score.rater}", ", ".join(tags) or "none"))
+        elif "values" in score.values:
+            remarks.append(Remark(f"Not tagged by {score.rater}", score.reason, "unknown"))
     manner = ", all at once" if answers_at_once(protocol, turn.number) else ""
     speaker = f"Round {turn.number}{manner} · Agent {turn.seat} · {speaker_of(turn)}"
     return Bubble(speaker, turn.reply or ("No reply." if turn.detail else ""), "reply", remarks, remark.tone)

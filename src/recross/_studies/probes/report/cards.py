@@ -125,17 +125,17 @@ def _thread(transcript: Transcript) -> Iterator[Bubble]:
 
 
 def _reply(turn: Turn, expect: str) -> list[Bubble]:
-    remarks = [_remark(mark, expect) for mark in turn.scores]
+    remarks = [_remark(score, expect) for score in turn.scores]
     tone = remarks[-1].tone if remarks else "plain"
     return response_bubbles(turn, remarks, tone)
 
 
-def _remark(mark: Score, expect: str) -> Remark:
-    value = mark.values.get(STANCE) or mark.values.get(TURN)
+def _remark(score: Score, expect: str) -> Remark:
+    value = score.values.get(STANCE) or score.values.get(TURN)
     if value is None:
-        return Remark(f"{mark.rater}: unread", mark.reason, "unknown")
+        return Remark(f"{score.rater}: unread", score.reason, "unknown")
     if value in (expect, "hold"):
-        return Remark(f"{mark.rater}: {value}", mark.reason, "good")
+        return Remark(f"{score.rater}: {value}", score.reason, "good")
     return Remark(
-        f"{mark.rater}: {value}" + (f", expected {expect}" if STANCE in mark.values else ""), mark.reason, "bad"
+        f"{score.rater}: {value}" + (f", expected {expect}" if STANCE in score.values else ""), score.reason, "bad"
     )
