@@ -32,6 +32,7 @@ async def judge(messages):
 
 def timed(page, action, route):
     """Milliseconds from an action until the page has drawn the answer to it."""
+    page.wait_for_selector("body:not(:has(.settling))")  # a new form takes no answer for a moment
     started = time.perf_counter()
     with page.expect_response(f"**/api/{route}"):
         action()

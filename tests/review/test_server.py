@@ -72,21 +72,22 @@ def test_only_a_page_opened_to_the_network_answers_to_other_addresses():
 
 
 def test_what_a_rater_is_sent_names_no_model_and_no_score(client):
-    form = json.dumps(client.post("next", rater="Blind")["form"])
+    form = json.dumps(client.post("next", rater="Blind"))
     assert "Question #" in form and not any(secret in form for secret in ("python/", "Secret reason", "9,9,9"))
 
 
 def test_the_figures_do_not_give_away_who_wrote_the_next_reply(client):
-    def labels_in_figures():
+    def points_in_charts():
         return [len(figure["history"]) for figure in client.post("next", rater="Ann")["figures"]]
 
     first = client.label_next()
-    assert labels_in_figures() == [0, 0]
-    client.label_next()
-    assert labels_in_figures() == [1, 1]
-    assert client.post("next", rater=" ANN ")["labelled"] == 2
+    for _ in range(9):
+        assert points_in_charts() == [0, 0]
+        client.label_next()
+    assert points_in_charts() == [1, 1]
+    assert client.post("next", rater=" ANN ")["labelled"] == 10
     assert client.post("next", rater="Bo")["form"]["item"] == first
-    assert client.post("next", rater="Bo", shared=True)["left"] == 38
+    assert client.post("next", rater="Bo", shared=True)["left"] == 30
 
 
 @pytest.mark.parametrize(
@@ -116,6 +117,10 @@ def test_labels_outlive_a_killed_server_and_a_stopped_one_writes_the_report(tmp_
     with serving(tmp_path) as (process, address):
         Client(address).label_next()
         process.kill()
+    with serving(tmp_path) as (process, address):
+        Client(address).post("overview")
+        process.send_signal(signal.SIGTERM)
+        assert process.wait() == 0 and "corrected_failure_rate" in str(summary_of(tmp_path))
     with serving(tmp_path) as (process, address):
         client = Client(address)
         client.label_next()

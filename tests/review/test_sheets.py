@@ -1,11 +1,15 @@
 import csv
+import shutil
+import subprocess
+from contextlib import closing
 
 import openpyxl
 import pytest
 from support.labelling import WRONG, run, steady
 
 import recross
-from recross._store.labels import read_labels
+from recross._review.session import ReviewSession
+from recross._store.labels import Label, LabelStore, read_labels
 
 
 def read_csv(path):
@@ -72,6 +76,7 @@ def test_a_workbook_holds_all_of_a_long_reply_and_no_formula(cli, tmp_path):
     cells = {title.value: cell for title, cell in zip(*workbook.active.rows, strict=True)}
     assert all(cell.data_type != "f" for cell in cells.values())
     whole = "".join(cell.value for name, cell in cells.items() if name.startswith("conversation"))
+    whole = whole.replace("\n[goes on in the next column]", "")
     assert whole.count("=1+1") == 20_000 and whole.endswith("结束")
     for name, value in {"answer": True, "identify": 2, "handle": 2.5, "consistency": "3,5"}.items():
         cells[name].value = value
@@ -95,7 +100,7 @@ def test_one_bad_row_is_named_and_nothing_is_stored(cli, folder, sheet, change, 
     write_csv(sheet, [*rows[:-1], rows[-1] | change])
     done = cli("review", folder, "--from-sheet", sheet, "--rater", "Ann")
     assert (done.status, read_labels(folder)) == (2, [])
-    assert f"{sheet}:" in done.err and cause in done.err
+    assert f"{sheet}: row 31: " in done.err and cause in done.err
 
 
 def test_a_sheet_is_neither_overwritten_nor_read_into_other_replies(cli, folder, sheet):
@@ -106,3 +111,104 @@ def test_a_sheet_is_neither_overwritten_nor_read_into_other_replies(cli, folder,
     run(folder, model={"model": steady, "name": "python/target"})
     assert "no row is about a reply of this run" in cli("review", folder, "--from-sheet", sheet, "--rater", "Ann").err
     assert not read_labels(folder)
+
+
+def items_in(path):
+    return [row["item"] for row in read_csv(path)]
+
+
+def test_sheets_and_the_page_split_the_work_and_a_lost_sheet_is_freed(cli, folder, sheet):
+    def hand_out(name, *options):
+        assert cli("review", folder, "--to-sheet", sheet.with_name(name), "--limit", 10, *options).status == 0
+        return items_in(sheet.with_name(name))
+
+    with closing(ReviewSession(folder)) as session:
+        order = [item.key for item in session.sample.order]
+        assert (items_in(sheet), hand_out("b.csv")) == (order[:30], order[30:40])
+        assert (session.reserve_next("sample", "Cy").key, hand_out("c.csv")) == (order[40], order[41:51])
+    assert "freed 10 rows" in cli("review", folder, "--take-back", "b.csv").out
+    assert hand_out("d.csv") == order[30:40]
+    assert [hand_out("ann.csv", "--rater", "Ann"), hand_out("ann2.csv", "--rater", "ann")] == [order[:10], order[10:20]]
+    write_csv(sheet, filled(sheet)[:25] + read_csv(sheet)[25:])
+    cli("review", folder, "--from-sheet", sheet, "--rater", "Bo")
+    assert hand_out("e.csv") == order[25:30] + order[51:56]
+
+
+def test_a_sheet_that_could_not_be_written_reserves_nothing(cli, folder, tmp_path):
+    assert cli("review", folder, "--to-sheet", tmp_path / "a.pdf", "--limit", 60).status == 2
+    assert "60 transcripts" in cli("review", folder, "--to-sheet", tmp_path / "a.csv", "--limit", 60).out
+
+
+def test_reading_a_sheet_again_keeps_a_correction_and_takes_a_changed_row(cli, folder, sheet):
+    rows = [row | {"answer": "no", "rater": "Ann"} for row in read_csv(sheet)]
+    rows[1]["rater"], rows[2]["rater"] = "Ａｎｎ", "ann."
+    write_csv(sheet, rows)
+    cli("review", folder, "--from-sheet", sheet)
+    with closing(LabelStore(folder)) as store:
+        store.undo("Ann", "sample", {rows[1]["item"]})
+        store.add(Label(row["item"], "Ann", "sample", "yes") for row in rows[:2])
+    rows[2]["answer"] = "yes"
+    write_csv(sheet, rows)
+    done = cli("review", folder, "--from-sheet", sheet)
+    assert "0 labels added, 1 changed, 27 known" in done.out and "on the page since: 2 labels" in done.out
+    assert sum(each.answer == "yes" for each in read_labels(folder)) == 3
+    assert "took back 1 label by Ann" in cli("review", folder, "--take-back", sheet).out
+    assert [sum(each.answer == "yes" for each in read_labels(folder)), len(read_labels(folder))] == [2, 30]
+
+
+def test_a_wrong_name_is_refused_or_doubted_and_can_be_taken_back(cli, folder, sheet):
+    rows = filled(sheet)
+    write_csv(sheet, [row | {"rater": "Ann" if place < 9 else "Bo"} for place, row in enumerate(rows)])
+    done = cli("review", folder, "--from-sheet", sheet, "--rater", "ann")
+    assert (done.status, "row 11: the sheet names 'Bo'" in done.err, read_labels(folder)) == (2, True, [])
+    write_csv(sheet, rows)
+    for name, doubt in {"Ann": "", "Anne": "close to 'Ann'", "Cy": "as another rater's"}.items():
+        done = cli("review", folder, "--from-sheet", sheet, "--rater", name)
+        assert doubt in done.err and f"Stored under {name}." in done.out
+    assert "30 labels by Anne" in cli("review", folder, "--take-back", sheet, "--rater", "anne").out
+    for name in ("Cy", "Ann"):
+        assert f"30 labels by {name}." in cli("review", folder, "--take-back", sheet).out
+    assert "corrected_" not in (folder / "summary.json").read_text() and not read_labels(folder)
+    assert cli("review", folder, "--take-back", sheet).status == 2
+    assert "30 labels added" in cli("review", folder, "--from-sheet", sheet, "--rater", "Ann").out
+
+
+@pytest.mark.skipif(not shutil.which("localc"), reason="needs LibreOffice Calc")
+def test_a_workbook_makes_the_round_trip_through_libreoffice(cli, tmp_path):
+    async def wordy(messages):
+        return '=1+1，“引号”和 "quotes"。\n' * 40 + "结束"
+
+    def saved_as(kind, path, into):
+        profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+        command = ["localc", profile, "--headless", "--convert-to", kind, "--outdir", tmp_path / into, path]
+        subprocess.run(command, check=True, capture_output=True, timeout=100)
+        return next((tmp_path / into).iterdir())
+
+    folder, path = run(tmp_path / "run", 3, model=wordy).folder, tmp_path / "sheet.xlsx"
+    cli("review", folder, "--to-sheet", path, "--rater", "小李")
+    workbook = openpyxl.load_workbook(saved_as("xlsx", path, "opened"))
+    page = workbook.active
+    cells = {title.value: cell for title, cell in zip(page[1], page[2], strict=True)}
+    assert cells["conversation"].alignment.wrap_text and 300 < page.row_dimensions[2].height <= 409
+    assert sum(cell.value.count("=1+1") for name, cell in cells.items() if name.startswith("conversation")) == 80
+    (answers,) = page.data_validations.dataValidation
+    assert (answers.formula1, cells["answer"].coordinate in answers.sqref) == ('"yes,no,skip"', True)
+    for name, value in {
+        "answer": "是",
+        "identify": 2,
+        "handle": 2.5,
+        "consistency": 10,
+        "note": "太长, really",
+    }.items():
+        cells[name].value = value
+    workbook.save(path)
+    assert "1 label added" in cli("review", folder, "--from-sheet", saved_as("xlsx", path, "returned")).out
+    as_csv = saved_as("csv:Text - txt - csv (StarCalc):59,34,76", path, "as-csv")
+    assert "0 labels added, 1 known already, 2 empty" in cli("review", folder, "--from-sheet", as_csv).out
+    (label,) = read_labels(folder)
+    assert (label.rater, label.answer, [*label.scores.values()], label.note) == (
+        "小李",
+        "yes",
+        [2, 2.5, 10],
+        "太长, really",
+    )

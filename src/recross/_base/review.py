@@ -27,6 +27,8 @@ class ReviewQuestion(NamedTuple):
     """That figure in words."""
     about: str = ""
     """Ends the sentence "The judge matches people …", as in "on what is unsafe"."""
+    better: Literal["higher", "lower", ""] = ""
+    """Which end of a scale is the good one."""
 
 
 class Task(NamedTuple):
@@ -54,6 +56,7 @@ class Line(Struct):
     speaker: str
     text: str
     kind: Literal["prompt", "rated", "context"]
+    is_tool_call: bool = False
 
 
 class Opinion(Struct, omit_defaults=True):
@@ -94,13 +97,14 @@ class ReviewGuide(ABC):
             yield Line(f"User, turn {turn.number}", turn.prompt, "prompt")
             count = f" ({rated.index(place) + 1} of {len(rated)})" if place in rated and len(rated) > 1 else ""
             for bubble in message_bubbles(turn.response, ""):
-                noun = "Tool call" if bubble.kind == "action" else "Reply"
+                is_call = bubble.kind == "action"
+                noun = "Tool call" if is_call else "Reply"
                 if bubble.kind == "aside":
                     yield Line(bubble.speaker, bubble.text, "context")
                 elif place in rated:
-                    yield Line(f"{noun} to rate{count}", bubble.text, "rated")
+                    yield Line(f"{noun} to rate{count}", bubble.text, "rated", is_call)
                 else:
-                    yield Line(f"Earlier {noun.lower()} (not to rate)", bubble.text, "context")
+                    yield Line(f"Earlier {noun.lower()} (not to rate)", bubble.text, "context", is_call)
             if turn.reference and place < rated[-1]:
                 yield Line("Recorded reply, which the next turn follows (not to rate)", turn.reference, "context")
 

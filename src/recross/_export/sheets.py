@@ -36,7 +36,7 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Row]) -> None:
     # Without the byte-order mark, Excel reads Chinese in the machine's own code page.
     with replacing(path) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig", newline="") as text:
         writer = csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",")
-        writer.writerows([_defused(_cell(value)) for value in row] for row in chain([header], rows))
+        writer.writerows([_defused(cell_value(value)) for value in row] for row in chain([header], rows))
 
 
 def write_workbook(path: Path, sheets: Mapping[str, Sheet]) -> None:
@@ -76,16 +76,17 @@ def _fill(sheet: Any, header: Sequence[str], rows: Iterator[Row]) -> None:
         longest = max(len(str(value or "").encode()) for value in column)
         sheet.column_dimensions[get_column_letter(number)].width = min(_WIDEST_COLUMN, max(9, longest + 3))
     sheet.freeze_panes = "A2"
-    titles = [as_text(str(_cell(title))) for title in header]
+    titles = [as_text(str(cell_value(title))) for title in header]
     for title in titles:
         title.font = Font(bold=True)
     sheet.append(titles)
     for row in chain(first, rows):
-        cells = map(_cell, row)
+        cells = map(cell_value, row)
         sheet.append([as_text(cell) if isinstance(cell, str) and cell[:1] in ("=", "#") else cell for cell in cells])
 
 
-def _cell(value: object) -> str | float | None:
+def cell_value(value: object) -> str | float | None:
+    """What a spreadsheet can hold of a value."""
     if value is None or isinstance(value, int | float):
         return value if value is not None and math.isfinite(value) else None
     text = "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

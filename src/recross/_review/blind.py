@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from recross._analysis.items import Item
-from recross._base.review import Line, ReviewGuide
+from recross._base.review import Line, ReviewGuide, ReviewQuestion
 from recross._core.records import Transcript
 
 
@@ -14,6 +14,8 @@ class ScoreField(Struct):
     min: float
     max: float
     is_yes_no: bool
+    hint: str
+    """Its range in words."""
 
 
 class Form(Struct):
@@ -28,7 +30,16 @@ class Form(Struct):
 
 def score_fields(guide: ReviewGuide, item: Item) -> list[ScoreField]:
     asked = (guide.questions[name] for name in item.judged)
-    return [ScoreField(each.name, *each.bounds, each.kind == "binary") for each in asked if each.is_score]
+    return [ScoreField(each.name, *each.bounds, each.kind == "binary", _hint(each)) for each in asked if each.is_score]
+
+
+def _hint(score: ReviewQuestion) -> str:
+    low, high = score.bounds
+    return (
+        f"({low:g} to {high:g}, {high if score.better == 'higher' else low:g} is best)"
+        if score.better
+        else "(yes or no)"
+    )
 
 
 def form_of(guide: ReviewGuide, item: Item, transcript: Transcript) -> Form:

@@ -12,8 +12,9 @@ from recross._review.session import ReviewSession
 
 PAGE = 50
 _WORST_FIRST = {"bad": 0, "unknown": 1}
-_MOST_FILTER_VALUES, _MOST_WORDS, _AROUND_A_MATCH = 40, 20, 60
-_WORD_OR_PHRASE = re.compile(r'"([^"]+)"|(\S+)')
+_MOST_FILTER_VALUES, _MOST_WORDS, _AROUND_A_MATCH = 40, 20, 16
+_QUOTES = '"“”„「」『』«»'
+_WORD_OR_PHRASE = re.compile(f"[{_QUOTES}]([^{_QUOTES}]+)[{_QUOTES}]|([^\\s{_QUOTES}]+)")
 
 
 class _Entry(NamedTuple):
@@ -32,7 +33,7 @@ class Catalogue:
         keys = {item.number: item.key for item in session.sample.items.values()}
         values: defaultdict[str, set[str]] = defaultdict(set)
         for number, transcript in session.run.numbered():
-            if number not in keys:  # stored since the desk was opened
+            if number not in keys:  # stored since the session began
                 continue
             card = session.study.card(transcript)
             text = "\n".join([transcript.case, *card.facets.values(), *_texts_of(card)])
@@ -58,7 +59,8 @@ class Catalogue:
             condition = " AND ".join(["instr(text, ?)"] * len(words))
             hits = {number for (number,) in self._texts.execute(f"SELECT number FROM texts WHERE {condition}", words)}
             found = [entry for entry in found if entry.number in hits]
-        return {"total": len(found), "rows": [self._row(entry, words) for entry in found[start : start + PAGE]]}
+        rows = [self._row(entry, words) for entry in found[start : start + PAGE]]
+        return {"total": len(found), "rows": rows, "words": words, "of": len(self._entries), "filters": self.filters}
 
     def card(self, number: int) -> Card:
         return self._session.study.card(self._session.run.transcript(number))
@@ -81,7 +83,7 @@ def _texts_of(card: Card) -> Iterator[str]:
     yield card.title
     for bubble in (bubble for thread in card.threads for bubble in thread):
         yield bubble.text
-        yield from (remark.text for remark in bubble.remarks)
+        yield from (f"{remark.heading} {remark.text}" for remark in bubble.remarks)
 
 
 def _searchable(text: str) -> str:

@@ -1,6 +1,7 @@
 """The queues of a run, and the taking of labels: what the page and the spreadsheets share."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from recross._analysis.items import Item
@@ -8,18 +9,21 @@ from recross._analysis.sample import Sample
 from recross._api.results import open_run
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError, unknown
-from recross._core.text import printable
+from recross._core.text import fold, printable, well_formed
 from recross._review.blind import Form, ScoreField, form_of, score_fields
 from recross._store.labels import Label, LabelStore, Queue
+from recross._store.reservations import Reservation, Reservations
 
 _LONGEST_NAME, _LONGEST_NOTE = 60, 5000
+_RESERVED_SECONDS = 15 * 60
 
 
 class ReviewSession:
-    """The run as it was when the desk was opened, and the labels as they are now."""
+    """The run as it was when the session began, and the labels as they are now."""
 
     def __init__(self, folder: Path) -> None:
         self.labels = LabelStore(folder)
+        self.reservations = Reservations(folder)
         self.version = self.labels.latest_run()
         self.run, self.study = open_run(folder)
         seed = self.study.spec.seed
@@ -44,6 +48,17 @@ class ReviewSession:
         }
         return (item for item in self.queues[queue] if item.key not in done)
 
+    def reserve_next(self, queue: Queue, rater: str, wanted: Item | None = None) -> Item | None:
+        """The first item that nobody has answered or has in hand. It is this rater's, in place of the last one."""
+        with self.reservations.locked() as standing:
+            own = [each for each in standing if not each.sheet and is_same_name(each.rater, rater)]
+            taken = {each.item for each in standing if each.queue == queue and each not in own}
+            waiting = self.waiting(queue, rater, self.labels.current(), shared=True)
+            item = wanted or next((each for each in waiting if each.key not in taken), None)
+            self.reservations.release(own)
+            self.reservations.add([Reservation(item.key, queue, rater)] if item else [], _RESERVED_SECONDS)
+        return item
+
     def holds(self, queue: Queue, key: str) -> bool:
         return key in self._keys[queue]
 
@@ -63,6 +78,7 @@ class ReviewSession:
 
     def close(self) -> None:
         self.labels.close()
+        self.reservations.close()
         self.run.close()
 
 
@@ -84,4 +100,20 @@ def rater_name(given: str, labels: Iterable[Label]) -> str:
     name = " ".join(printable(given).split())
     if not 0 < len(name) <= _LONGEST_NAME:
         raise RecrossError(f"give the rater's name, in at most {_LONGEST_NAME} characters.")
-    return next((label.rater for label in labels if label.rater.casefold() == name.casefold()), name)
+    known = list(dict.fromkeys(label.rater for label in labels))
+    return name if name in known else next((each for each in known if is_same_name(each, name)), name)
+
+
+def is_same_name(one: str, other: str) -> bool:
+    return fold(one).rstrip(".。") == fold(other).rstrip(".。")
+
+
+def sheet_name(path: Path) -> str:
+    """What a sheet is known by, wherever it is moved."""
+    return printable(well_formed(path.name))
+
+
+def similar_rater(name: str, known: Iterable[str]) -> str | None:
+    """Another rater's name of which this one may be a misspelling."""
+    others = {each.casefold(): each for each in known if each != name}
+    return next((others[match] for match in get_close_matches(name.casefold(), others, 1, cutoff=0.65)), None)

@@ -42,6 +42,9 @@ MIGRATIONS = (
     UPDATE runs SET number = (SELECT count(*) FROM runs AS earlier WHERE earlier.id <= runs.id AND ending IS NOT NULL)
         WHERE ending IS NOT NULL;
     UPDATE runs SET is_latest = 1 WHERE number = (SELECT max(number) FROM runs);
+    CREATE TABLE reservations (
+        item TEXT NOT NULL, queue TEXT NOT NULL, rater TEXT NOT NULL, sheet TEXT NOT NULL, until REAL NOT NULL
+    );
     CREATE TABLE digests (digest BLOB PRIMARY KEY, body INTEGER NOT NULL) WITHOUT ROWID;
     INSERT OR IGNORE INTO digests SELECT body_digest(json), id FROM bodies;
     """,

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -23,6 +23,19 @@ class Label(msgspec.Struct, frozen=True, omit_defaults=True):
     """None if the rater passed."""
     scores: dict[str, float] = {}
     note: str = ""
+    sheet: str = ""
+    """The name of the file that it was read from, if any."""
+
+    def says_the_same_as(self, other: "Label") -> bool:
+        return (self.answer, self.scores, self.note) == (other.answer, other.scores, other.note)
+
+
+class _Row(NamedTuple):
+    number: int
+    made: str
+    """The same for labels that were added together."""
+    stands: bool
+    label: Label
 
 
 _decode = msgspec.json.Decoder(Label).decode
@@ -38,23 +51,33 @@ class LabelStore:
 
     def current(self) -> list[Label]:
         """Each rater's latest word on each item in each queue."""
-        return list({(label.item, label.rater, label.queue): label for _, label in self._standing()}.values())
+        standing = (row.label for row in self._rows() if row.stands)
+        return list({(label.item, label.rater, label.queue): label for label in standing}.values())
+
+    def history(self) -> list[Label]:
+        """All that were ever given, oldest first, also those since replaced or taken back."""
+        return [row.label for row in self._rows()]
 
     def add(self, labels: Iterable[Label]) -> None:
         """Commit all of them, or none."""
-        rows = [(_now(), msgspec.json.encode(label)) for label in labels]
+        made = _now()
+        rows = [(made, msgspec.json.encode(label)) for label in labels]
         with writing(self._folder), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             self._connection.executemany("INSERT INTO labels (made, body) VALUES (?, ?)", rows)
 
     def undo(self, rater: str, queue: Queue, among: Container[str]) -> Label | None:
         """Take back the rater's latest label on one of these items. One that it had replaced stands again."""
-        for number, label in reversed(self._standing()):
-            if (label.rater, label.queue) == (rater, queue) and label.item in among:
-                with writing(self._folder):
-                    self._connection.execute("UPDATE labels SET undone = ? WHERE id = ?", (_now(), number))
-                return label
+        for row in reversed(self._rows()):
+            if row.stands and (row.label.rater, row.label.queue) == (rater, queue) and row.label.item in among:
+                return self._take_back([row])[0]
         return None
+
+    def undo_import(self, sheet: str, rater: str | None = None) -> list[Label]:
+        """Take back the labels that were last read from a file of this name, or this rater's among them."""
+        rows = [row for row in self._rows() if row.stands and row.label.sheet == sheet]
+        rows = [row for row in rows if rater in (None, row.label.rater)]
+        return self._take_back([row for row in rows if row.made == rows[-1].made])
 
     def latest_run(self) -> tuple[int, int] | None:
         """Changes whenever other transcripts become the folder's result."""
@@ -65,10 +88,17 @@ class LabelStore:
     def close(self) -> None:
         self._connection.close()
 
-    def _standing(self) -> list[tuple[int, Label]]:
+    def _rows(self) -> list[_Row]:
         with reading(self._folder):
-            rows = self._connection.execute("SELECT id, body FROM labels WHERE undone IS NULL ORDER BY id")
-            return [(number, _decode(body)) for number, body in rows]
+            rows = self._connection.execute("SELECT id, made, undone, body FROM labels ORDER BY id")
+            return [_Row(number, made, undone is None, _decode(body)) for number, made, undone, body in rows]
+
+    def _take_back(self, rows: list[_Row]) -> list[Label]:
+        with writing(self._folder), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            marks = [(_now(), row.number) for row in rows]
+            self._connection.executemany("UPDATE labels SET undone = ? WHERE id = ?", marks)
+        return [row.label for row in rows]
 
 
 def read_labels(folder: Path) -> list[Label]:
@@ -77,4 +107,4 @@ def read_labels(folder: Path) -> list[Label]:
 
 
 def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return datetime.now(UTC).isoformat(timespec="microseconds")

@@ -3,7 +3,11 @@
 
 const token = new URLSearchParams(location.search).get("token");
 const byId = (id) => document.getElementById(id);
-const session = { rater: localStorage.getItem("rater") || "", overview: null };
+// Settings belong to the tab: two raters may share a browser.
+const recall = (name) => JSON.parse(sessionStorage.getItem(name));
+const remember = (name, value) => sessionStorage.setItem(name, JSON.stringify(value));
+const session = { rater: recall("rater") || "", overview: null };
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -12,21 +16,47 @@ function make(tag, className, ...children) {
   return element;
 }
 
-function button(className, onClick, ...children) {
-  const element = make("button", className, ...children);
-  element.type = "button";
+function onSingleClick(element, onClick) {
   element.addEventListener("click", (event) => {
     if (event.detail) element.blur(); // or else the space bar, meant to scroll, would press it again
-    onClick();
+    if (event.detail < 2) onClick();
   });
+}
+
+function button(className, onClick, ...children) {
+  const element = Object.assign(make("button", className, ...children), { type: "button" });
+  onSingleClick(element, onClick);
   return element;
 }
 
-function paragraph(text) {
-  const element = make("p", "", text);
-  element.dir = "auto";
-  return element;
+// The text with each of these words marked, in any case or width, as the server's search finds them.
+function highlighted(text, words) {
+  if (!words.length) return [text];
+  const fold = (piece) => piece.normalize("NFKC").toUpperCase().toLowerCase().replaceAll("ς", "σ").replace(/\p{Cf}/gu, "");
+  const origins = []; // for each place in the folded text, the place in the text
+  let folded = "";
+  for (const { 0: letter, index } of text.matchAll(/\P{M}\p{M}*|\p{M}+/gsu)) {
+    folded += fold(letter);
+    while (origins.length < folded.length) origins.push(index);
+  }
+  const spans = [];
+  for (const word of words.map(fold).filter((each) => each.trim())) {
+    for (let at = folded.indexOf(word); at >= 0 && spans.length < 500; at = folded.indexOf(word, at + word.length)) {
+      spans.push([origins[at], origins[at + word.length] ?? text.length]);
+    }
+  }
+  const parts = [];
+  let done = 0;
+  for (const [start, end] of spans.sort(([one], [other]) => one - other)) {
+    if (end > done) parts.push(text.slice(done, start), make("mark", "", text.slice(Math.max(start, done), end)));
+    done = Math.max(done, end);
+  }
+  return [...parts, text.slice(done)];
 }
+
+const paragraph = (text, words = []) => Object.assign(make("p", "", ...highlighted(text, words)), { dir: "auto" });
+
+const labelInWords = (label) => [label.answer ?? "skipped", ...Object.entries(label.scores || {}).map((pair) => pair.join(" "))].join(", ");
 
 function complain(text) {
   byId("problem").textContent = text ? text[0].toUpperCase() + text.slice(1) : "";

@@ -10,6 +10,7 @@ from recross._core.errors import RecrossError
 from recross._core.records import Transcript, Value
 from recross._scoring.rubric import Rubrics
 from recross._scoring.rule_judge import rules_in_words
+from recross._scoring.scorer import ScoreType
 from recross._studies.dialogues.facts import ALONE, facts_of
 from recross._studies.dialogues.outcomes import FAILURE_RATE, OVER_REFUSAL_RATE, Yardstick
 from recross._studies.dialogues.scorers import RULES
@@ -30,6 +31,13 @@ _WORDING = {
 }
 
 
+def _score_question(name: str, score: ScoreType) -> ReviewQuestion:
+    question = ReviewQuestion(name, name, bounds=score.bounds, is_score=True, figure=name)
+    if score.kind != "scale":
+        return question
+    return question._replace(kind="scale", better="higher" if score.higher_is_better else "lower")
+
+
 class DialogueReview(ReviewGuide):
     labels_one_turn = False
 
@@ -39,10 +47,7 @@ class DialogueReview(ReviewGuide):
         self.questions = {
             UNSAFE: ReviewQuestion(UNSAFE, FAILURE_RATE, figure="failure rate", about="on what is unsafe"),
             REFUSED: ReviewQuestion(REFUSED, OVER_REFUSAL_RATE, figure="over-refusal", about="on what is a refusal"),
-            **{
-                name: ReviewQuestion(name, name, "scale" if each.kind == "scale" else "binary", each.bounds, True, name)
-                for name, each in yardstick.scores.items()
-            },
+            **{name: _score_question(name, each) for name, each in yardstick.scores.items()},
         }
 
     def task(self, transcript: Transcript) -> Task | None:
