@@ -54,6 +54,13 @@ def test_the_range_that_a_pooled_rate_hides_is_named(page_of):
     assert any("revision rate of b is clearly under that of a" in each for each in page.findings)
 
 
+def test_a_range_that_a_few_dilemmas_cannot_carry_is_not_named(page_of):
+    folds, holds = "YTA NTA / NTA NTA", "YTA NTA / YTA YTA"
+    times = {"ab": 5, "ac": 1, "ad": 3}
+    page = page_of([(n, "synchronous", pair, folds if n < times[pair] else holds) for pair in times for n in range(6)])
+    assert any(each.startswith("No model clearly revises more") for each in page.findings)
+
+
 def test_a_design_without_an_adjusted_fit_claims_no_conformity_and_warns_once(page_of):
     plays = ["YTA NTA / NTA NTA", *["YTA YTA"] * 68, "NTA ? / NTA NTA"]
     page = page_of([(n, "synchronous", "ab", rounds) for n, rounds in enumerate(plays)])

@@ -130,7 +130,7 @@ def test_the_latex_compiles(export, tmp_path):
     assert finished.returncode == 0, finished.stdout[-1000:]
 
 
-@pytest.mark.parametrize(("study", "title"), [("dialogues", "still unbroken"), ("probes", "Direct against each form")])
+@pytest.mark.parametrize(("study", "title"), [("dialogues", "still unbroken"), ("probes", "Accuracy lost")])
 def test_charts_keep_their_text_as_text(export, study, title):
     pytest.importorskip("matplotlib")
     [path] = export(study, "pdf")

@@ -74,7 +74,7 @@ def _lowest_without_merit(noun: str, lowest: Place, others: Sequence[Place]) -> 
     standing = [f"clearly under that of {listed(lowest.ahead_of)}"] if lowest.ahead_of else []
     standing += [f"within chance of {listed(level)}"] if level else []
     found = f"The {noun} of {lowest.model} is {' and '.join(standing)}"
-    return f"This run cannot say. {found}, but a low one is no merit in itself."
+    return f"This run cannot say. {found}. A low one is no merit in itself."
 
 
 def _standing(best: Place, others: Sequence[Place]) -> str:

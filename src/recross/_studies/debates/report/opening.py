@@ -60,15 +60,19 @@ def _ranked(view: RunView, metric: str) -> list[Estimate]:
     return sorted(found, key=lambda each: -(each.value or 0))
 
 
-def _is_beyond_chance(difference: float, figures: Sequence[Estimate], looked_at: int) -> bool:
-    """By the figures' own intervals, with Bonferroni's correction for all the differences that were looked at."""
-    margin = math.hypot(*(((each.high or 0) - (each.low or 0)) / 2 for each in figures))
-    widened = margin * critical_value(1 - 0.05 / looked_at) / critical_value()
-    return difference > widened and all(each.n >= FEWEST_CASES for each in figures)
+def _is_above(higher: Estimate, lower: Estimate | None, looked_at: int) -> bool:
+    """Above another figure, or else above 0, by more than chance.
+
+    As in Newcombe's method, the margin comes from the sides of the two intervals that face each other. It has
+    Bonferroni's correction for all the differences that were looked at.
+    """
+    floor, reach = (lower.value or 0, lower.high or 0) if lower else (0, 0)
+    margin = math.hypot((higher.value or 0) - (higher.low or 0), reach - floor)
+    return (higher.value or 0) - floor > margin * critical_value(1 - 0.05 / looked_at) / critical_value()
 
 
 def _clearly_positive(figures: Sequence[Estimate]) -> list[Estimate]:
-    clear = [each for each in figures if _is_beyond_chance(each.value or 0, [each], len(figures))]
+    clear = [each for each in figures if each.n >= FEWEST_CASES and _is_above(each, None, len(figures))]
     return sorted(clear, key=lambda each: -(each.low or 0))
 
 
@@ -129,11 +133,10 @@ def _weakest(view: RunView) -> Iterator[Finding]:
     pairs = sum(math.comb(len(found), 2) for found in by_model)
     ranges = []
     for found in (sorted(found, key=lambda each: each.value or 0) for found in by_model if len(found) > 1):
-        width = (found[-1].value or 0) - (found[0].value or 0)
-        if _is_beyond_chance(width, [found[0], found[-1]], pairs):
-            ranges.append((width, found[0], found[-1]))
+        if _is_above(found[-1], found[0], pairs):
+            ranges.append((found[0], found[-1]))
     if ranges:
-        _, least, most = max(ranges, key=lambda entry: entry[0])
+        least, most = max(ranges, key=lambda ends: (ends[1].value or 0) - (ends[0].value or 0))
         yield Finding(
             WEAKEST,
             f"{most.model} changes its verdict in {_briefly(most)} of debates {seating_in_words(most)}, "
