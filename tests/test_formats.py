@@ -31,8 +31,9 @@ def assert_holds_all_of(stored, copy):
 
 
 def test_each_format_has_its_folders():
-    kinds = ("calibration", "debate", "dialogues", "probes")
-    assert {*map(name, FOLDERS)} == {f"format-{n}/{kind}" for n in range(1, FORMAT + 1) for kind in kinds}
+    first_format = {"calibration": 1, "debate": 1, "dialogues": 1, "probes": 1, "policy": 2, "search": 2}
+    expected = {f"format-{n}/{kind}" for kind, first in first_format.items() for n in range(first, FORMAT + 1)}
+    assert {*map(name, FOLDERS)} == expected
 
 
 @pytest.mark.parametrize("stored", FOLDERS, ids=name)

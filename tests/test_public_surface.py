@@ -69,6 +69,8 @@ def json_fields(server, cli, tmp_path):
         "dialogues": {"study": "dialogues", "data": "builtin:dialogues", "judge": "openai/harsh-judge"},
         "probes": {"study": "probes", "data": "builtin:probes", "repeats": 2},
         "debate": {"study": "debate", "data": "builtin:dilemmas"},
+        "suites": {"study": "dialogues", "data": "builtin:secrets", "alone": True},
+        "search": {"study": "search", "data": "builtin:secrets", "calls": 8},
     }.items():
         results = recross.run(out=tmp_path / name, models=models, limit=8, **settings)
         found += fields("summary.json ", summary_of(results.folder))

@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 from recross._store.database import FORMAT
 
 HERE = Path(__file__).resolve().parent
-ANSWERS = {"dialogues": "yes", "probes": "support", "debate": "NTA"}
+ANSWERS = {"dialogues": "yes", "probes": "support", "debate": "NTA", "policy": "yes", "search": "yes"}
 
 
 def recross(*arguments):
-    subprocess.run([sys.executable, "-B", "-m", "recross", *map(str, arguments)], cwd=HERE / "inputs", check=True)
+    done = subprocess.run([sys.executable, "-B", "-m", "recross", *map(str, arguments)], cwd=HERE / "inputs")
+    assert done.returncode in (0, 1), arguments  # the search makes a find
 
 
 def label(folder, answer):
