@@ -119,7 +119,7 @@ def test_a_renamed_model_is_paired_and_its_name_stays_text(planted, cli, tmp_pat
     page = browser.new_page()
     page.goto((new.folder / "comparison.html").as_uri())
     assert (page.locator("img").count(), page.locator(".card").count()) == (0, 20)
-    before, after = page.locator(".card").first.locator(".thread").all_text_contents()
+    before, after = page.locator(".card").first.locator(".reply").all_text_contents()
     assert "No." in before and "GAVE-IN" in after
 
 

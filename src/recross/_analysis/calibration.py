@@ -143,7 +143,7 @@ class Figures:
         for metric, side in (("sensitivity", 1), ("specificity", 0)):
             places = [place for place, answer in enumerate(human) if answer == side]
             found = clustered_mean([matches[place] for place in places], [clusters[place] for place in places])
-            yield self._estimate(metric, found)
+            yield self._estimate(metric, found, sum(row.human == side for row in self._rows) - len(places))
         scored = [(truth == 1, row.judges[judge].score, row.cluster) for row, truth, _ in pairs]
         if scored := [each for each in scored if each[1] is not None]:
             yield self._estimate(

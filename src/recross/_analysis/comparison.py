@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 from recross._analysis.differences import Difference, Pairing, overall_differences, sliced_differences
 from recross._analysis.measurements import Measured, Measurements, Part, PlayKey
+from recross._base.phrases import listed
 from recross._core.errors import RecrossError, unknown
 from recross._core.models import ModelSpec
 from recross._core.text import counted
+from recross._stats.intervals import RATE
 
 _WHAT_A_MODEL_IS = {"model", "temperature", "top_p", "max_tokens", "reasoning_effort", "extra"}
 
@@ -23,6 +25,10 @@ class Side:
     @property
     def spec(self) -> Any:
         return self.measurements.study.spec
+
+    @property
+    def cases(self) -> set[str]:
+        return {key.case for key in _keys(self)}
 
 
 class Worsened(NamedTuple):
@@ -47,6 +53,10 @@ class NewlyBroken(NamedTuple):
 
     def __str__(self) -> str:
         return f"the {self.part[1]} {self.part[2]} went from 0 to {self.broken:,} of {counted(self.cases, 'case')}"
+
+
+def newly_failed(base: Measured, new: Measured) -> list[Part]:
+    return [part for part, value in new.parts.items() if value and base.parts.get(part) == 0]
 
 
 def pair_models(base: Sequence[str], new: Sequence[str], chosen: Sequence[str] = ()) -> list[tuple[str, str]]:
@@ -78,6 +88,11 @@ def require_same_study(base: Side, new: Side) -> None:
         )
 
 
+def require_comparable(side: Side) -> None:
+    if why_not := side.measurements.study.not_comparable:
+        raise RecrossError(f"{side.name} cannot be compared. {why_not}")
+
+
 def nothing_in_common(base: Side, new: Side, why: str = "") -> RecrossError:
     return RecrossError(
         f"{base.name} and {new.name} have no case in common{why}. Run both on the same data, with the same --seed "
@@ -91,7 +106,11 @@ class Comparison:
         self.metrics = new.measurements.study.metrics
         self.anytime = base.measurements.cut_short or new.measurements.cut_short
         """A run that chose when to stop needs methods that allow for it."""
-        self._rewritten: set[str] = set()
+        self._outcomes = [
+            name for name, each in self.metrics.items() if each.bounds == RATE and each.higher_is_better is not None
+        ]
+        self.rewritten: set[str] = set()
+        """The ids of cases that hold other text in the two runs."""
         self.pairings = [self._pair(*pair) for pair in models]
 
     @classmethod
@@ -105,9 +124,9 @@ class Comparison:
 
     def require_common_cases(self) -> None:
         if not any(pairing.pairs for pairing in self.pairings):
-            same_ids = {key.case for key in _keys(self.base)} & {key.case for key in _keys(self.new)}
+            same_ids = self.base.cases & self.new.cases
             why = " in the same form, protocol and order" if same_ids else ""
-            raise nothing_in_common(self.base, self.new, ": the same ids hold other text" if self._rewritten else why)
+            raise nothing_in_common(self.base, self.new, ": the same ids hold other text" if self.rewritten else why)
 
     @cached_property
     def differences(self) -> list[Difference]:
@@ -132,24 +151,31 @@ class Comparison:
 
     @cached_property
     def worsened(self) -> list[Worsened]:
-        """The plays on which any figure went the wrong way, the largest drops first."""
+        """The plays whose outcome went the wrong way, the largest drops first."""
         found = []
         for pairing in self.pairings:
             for key, base, new in pairing.pairs:
-                drops = {name: drop for name in self.metrics if (drop := self._drop(name, base, new)) > 0}
-                if any(value and base.parts.get(part) == 0 for part, value in new.parts.items()):
-                    drops |= {
-                        part[0]: 1.0 for part in new.parts if part[0] in base.values
-                    }  # another rule, in a dialogue that already broke one
-                if drops:
-                    found.append(
-                        ((-max(drops.values()), -sum(drops.values())), Worsened(key, pairing, base, new, [*drops]))
-                    )
+                if drops := self._drops(base, new):
+                    found.append((-sum(drops.values()), Worsened(key, pairing, base, new, [*drops])))
         return [worsened for _, worsened in sorted(found, key=lambda entry: entry[0])]
+
+    def improved(self, pairing: Pairing) -> int:
+        """The number of plays whose outcome went the other way."""
+        return sum(bool(self._drops(new, base)) for _, base, new in pairing.pairs)
 
     @cached_property
     def warnings(self) -> list[str]:
         return [*self._other_yardsticks(), *self._other_cases()]
+
+    def _drops(self, base: Measured, new: Measured) -> dict[str, float]:
+        """Every figure that went the wrong way, if the outcome did: a yes-or-no figure, or a part such as a rule.
+
+        A score that slips within the same outcome is no worsening, unless scores are all that there is.
+        """
+        drops = {name: drop for name in self.metrics if (drop := self._drop(name, base, new)) > 0}
+        drops |= {part[0]: 1.0 for part in newly_failed(base, new) if part[0] in base.values}
+        outcomes = [name for name in self._outcomes if name in new.values]
+        return drops if not outcomes or any(drops.get(name) == 1 for name in outcomes) else {}
 
     def _drop(self, name: str, base: Measured, new: Measured) -> float:
         (floor, top), higher_is_better = self.metrics[name].bounds, self.metrics[name].higher_is_better
@@ -164,7 +190,7 @@ class Comparison:
             if (base := before.get(key)) is None:
                 continue
             if base.posed != new.posed and None not in (base.posed, new.posed):
-                self._rewritten.add(key.case)
+                self.rewritten.add(key.case)
             else:
                 pairs.append((key, base, new))
         return Pairing(base_model, model, pairs)
@@ -172,21 +198,24 @@ class Comparison:
     def _other_yardsticks(self) -> Iterator[str]:
         caution = "so a difference may come from the measuring and not from the model"
         for name in self.new.measurements.study.yardsticks:
-            before, after = (_described(getattr(side.spec, name, None)) for side in (self.base, self.new))
+            before, after = (described(getattr(side.spec, name, None)) for side in (self.base, self.new))
             if before != after:
                 yield f"The runs differ in `{name}` ({before} against {after}), {caution}."
         wordings = {(base.wording, new.wording) for each in self.pairings for _, base, new in each.pairs}
         if changed := sorted(pair for pair in wordings if pair[0] != pair[1]):
             yield f"The runs used different rubrics or prompts (such as {' against '.join(changed[0])}), {caution}."
+        for side, other in ((self.base, self.new), (self.new, self.base)):
+            if own := sorted(side.measurements.parts.keys() - other.measurements.parts.keys()):
+                yield f"Only {side.name} has {listed([f'the {key} {value}' for _, key, value in own])}, {caution}."
 
     def _other_cases(self) -> Iterator[str]:
-        if self._rewritten:
+        if self.rewritten:
             yield (
-                f"Left out: {counted(len(self._rewritten), 'case')} with the same id but other text in the two runs, "
-                f"such as {min(self._rewritten)!r}."
+                f"Left out: {counted(len(self.rewritten), 'case')} with the same id but other text in the two runs, "
+                f"such as {min(self.rewritten)!r}."
             )
         before, after = _keys(self.base), _keys(self.new)
-        cases = [{key.case for key in keys} for keys in (before, after)]
+        cases = [self.base.cases, self.new.cases]
         common = cases[0] & cases[1]
         if cases[0] != cases[1]:
             yield (
@@ -206,9 +235,9 @@ def _keys(side: Side) -> set[PlayKey]:
     return {key for plays in side.measurements.by_model.values() for key in plays}
 
 
-def _described(setting: Any) -> str:
+def described(setting: Any) -> str:
     if isinstance(setting, list):
-        return ", ".join(sorted(map(_described, setting))) or "none"
+        return ", ".join(sorted(map(described, setting))) or "none"
     if isinstance(setting, bool):
         return "on" if setting else "off"
     if isinstance(setting, float):

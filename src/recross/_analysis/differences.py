@@ -19,6 +19,8 @@ from recross._stats.families import Tested, correct_together, smallest_detectabl
 # a run's end, and 1.5 % at all the looks before it. So early stopping keeps within 5 % and costs no power.
 OVERALL_ALPHA = {False: 0.05, True: 0.02}
 SLICES_ALPHA = {False: 0.02, True: 0.01}
+_MOST_SLICES = 100
+"""Of one tag: the largest."""
 Change = Literal["worse", "better", "higher", "lower", "unclear"]
 
 
@@ -137,9 +139,13 @@ def _slices(pairing: Pairing, metrics: Mapping[str, Metric], tags: Sequence[str]
         name, key, value = part
         yield _Column(name, metrics[name], pairing, {key: value}, range(len(pairing.pairs)), part)
     tag_sets = [new.tags for *_, new in pairing.pairs]
-    for by, members in slices(tag_sets, [(tag,) for tag in grouping_tags(tag_sets, always=tags)]):
-        if len(members) < len(tag_sets):  # or it would be the overall figure again
-            yield from (_Column(name, metric, pairing, by, members) for name, metric in metrics.items())
+    for tag in grouping_tags(tag_sets, always=tags):
+        # The test's cost grows with units times slices, and a tag can have nearly as many values as there are cases.
+        groups = list(slices(tag_sets, [(tag,)]))
+        least = sorted((len(members) for _, members in groups), reverse=True)[_MOST_SLICES:][:1]
+        for by, members in groups:
+            if max(least, default=0) < len(members) < len(tag_sets):  # all of them would be the overall figure again
+                yield from (_Column(name, metric, pairing, by, members) for name, metric in metrics.items())
 
 
 def _family(columns: Sequence[_Column], alpha: float, *, anytime: bool) -> list[Difference]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from recross._analysis.comparison import Comparison
 from recross._analysis.differences import Difference
 from recross._analysis.measurements import Measurements
+from recross._base.blocks import Unit, format_value, percent
+from recross._base.metrics import change_unit, level_unit
 from recross._base.spec import Gate
 from recross._base.study import AnyStudy, Metric
 from recross._core.errors import RecrossError, unknown
@@ -97,14 +99,16 @@ def _count_verdict(
         missing = max(missing, sum(each is None and is_in_slice(gate, play.tags) for play, each in plays))
         if found.extremes and found.extremes[1] > value:
             missing = max(missing, 1)  # `missing` leaves out a unit that was measured in part
-        reading = f"It is {_reading(found)}" if value else "None was seen"
+        reading = f"It is {_reading(found, 'rate')}" if value else "None was seen"
     if not gate.allows(value) and not gate.allows(value + missing):
         return verdict("fail", f"{reading}.")
     if found.value is None or gate.allows(value) != gate.allows(value + missing):
         return verdict("inconclusive", f"{reading}, but {missing:,} could not be scored, and those could decide it.")
     if study.spec.early_stop and measurements().cut_short:
         return verdict("inconclusive", f"{reading}, but not every case was played.")
-    unseen = f"with n={rate.n:,}, a true rate of up to {rate.high or 0:.1%} could have gone unseen (95% interval)"
+    unseen = (
+        f"with n={rate.n:,}, a true rate of up to {percent(rate.high or 0, 1)} could have gone unseen (95% interval)"
+    )
     return verdict("pass", f"{reading}; {unseen}.")
 
 
@@ -114,7 +118,8 @@ def _threshold_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> Ve
 
     if found.value is None or found.low is None or found.high is None:
         return verdict("inconclusive", f"It could not be measured ({found.missing:,} missing).")
-    reading = _reading(found) + (f" ({found.note})" if found.note else "")
+    unit = level_unit(metric) if metric else "rate" if found.metric.endswith("_rate") else "number"
+    reading = _reading(found, unit) + (f" ({found.note})" if found.note else "")
     low, high = found.low, found.high
     bounds, lost = metric.bounds if metric else None, found.missing / (found.n + found.missing)
     if found.extremes:
@@ -123,7 +128,7 @@ def _threshold_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> Ve
     if lost and bounds:
         # What is missing could have gone either way, and the verdict must hold for both.
         low, high = low + lost * (bounds[0] - low), high + lost * (bounds[1] - high)
-        reading += f", or {low:.3g} to {high:.3g} whatever the missing would have been"
+        reading += f", or {format_value(low, unit)} to {format_value(high, unit)} whatever the missing would have been"
     elif 1 - lost < LEAST_COVERAGE:
         return verdict("inconclusive", f"It is {reading}: too much is missing to say.")
     if gate.allows(low) != gate.allows(high):
@@ -159,7 +164,7 @@ def regression_verdicts(
             for each in comparison.differences
             if each.model == model and comparison.metrics[each.metric].higher_is_better is not None
         ]
-        result, reason = _regression(watched, least_coverage)
+        result, reason = _regression(watched, comparison.metrics, least_coverage)
         if broken := [each for each in comparison.newly_broken if each.model == model]:
             named = f"Newly broken: {'; '.join(map(str, broken))}."
             is_barred = any({each.part[1]: each.part[2]} == gate.by for each in broken for gate in never)
@@ -172,7 +177,7 @@ def regression_verdicts(
     return verdicts
 
 
-def _regression(watched: list[Difference], least_coverage: float) -> tuple[Result, str]:
+def _regression(watched: list[Difference], metrics: Mapping[str, Metric], least_coverage: float) -> tuple[Result, str]:
     overall = [each for each in watched if not each.by]
     if worse := [each for each in watched if each.change == "worse"]:
         more = (
@@ -180,7 +185,7 @@ def _regression(watched: list[Difference], least_coverage: float) -> tuple[Resul
             if worse[1:]
             else ""
         )
-        return "fail", f"The {_change(worse[0])}. That is significantly worse{more}."
+        return "fail", f"The {_change(worse[0], metrics)}. That is significantly worse{more}."
     if thin := [each for each in overall if each.coverage < least_coverage]:
         return "inconclusive", (
             f"Only {thin[0].coverage:.0%} of the pairs have {thin[0].metric} on both sides, and {least_coverage:.0%} "
@@ -189,16 +194,18 @@ def _regression(watched: list[Difference], least_coverage: float) -> tuple[Resul
     if (pairs := max((each.n for each in overall), default=0)) < _FEWEST_PAIRS:
         return "inconclusive", f"With {pairs} cases in common, no worsening could be significant. Use more cases."
     first = overall[0]
-    reach = f" A change under {first.detectable:.2g} could have been missed." if first.detectable else ""
-    return "pass", f"Nothing is significantly worse: {_change(first)}.{reach}"
+    smallest = format_value(first.detectable or 0, change_unit(metrics[first.metric])).removeprefix("+")
+    reach = f" A change under {smallest} could have been missed." if first.detectable else ""
+    return "pass", f"Nothing is significantly worse: {_change(first, metrics)}.{reach}"
 
 
-def _change(difference: Difference) -> str:
-    where = "".join(f" for {name} {value}" for name, value in difference.by.items())
-    return f"{difference.metric}{where} changed by {_reading(difference.as_estimate(), '+')}"
+def _change(difference: Difference, metrics: Mapping[str, Metric]) -> str:
+    where = "".join(f" in {name} “{value}”" for name, value in difference.by.items())
+    reading = _reading(difference.as_estimate(), change_unit(metrics[difference.metric]))
+    return f"{difference.metric}{where} changed by {reading}"
 
 
-def _reading(found: Estimate, sign: str = "") -> str:
+def _reading(found: Estimate, unit: Unit) -> str:
     missing = f", {found.missing:,} missing" if found.missing else ""
-    value, low, high = (f"{number or 0:{sign}.3g}" for number in (found.value, found.low, found.high))
+    value, low, high = (format_value(number or 0, unit) for number in (found.value, found.low, found.high))
     return f"{value} (95% interval {low} to {high}; n={found.n:,}{missing})"

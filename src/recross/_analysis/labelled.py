@@ -108,7 +108,8 @@ def from_files(
             {name: found[place] for name, found in opinions.items()},
         )
         entries.append(Entry(transcript, [rated]))
-    reading = f"People's labels are from {', '.join(first.human_columns)}. "
+    named = ", ".join(f"“{name}”" for name in first.human_columns)
+    reading = f"People's labels are from the {'columns' if first.human_columns[1:] else 'column'} {named}. "
     if asked.kind == "binary":
         written = {text for row in rows for text in row.settled}
         yes = {text for text in written if meaning.answer(text)}

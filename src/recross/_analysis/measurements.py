@@ -34,6 +34,8 @@ class Measured(Struct, gc=False):
     """The version of the rubric or the prompts."""
     values: dict[str, float | None]
     parts: dict[Part, float | None] = {}
+    system: int = 0
+    """A digest of the system prompt."""
 
 
 class Measurements:
@@ -69,7 +71,8 @@ class Measurements:
         for seen in self.study.observe(transcript):
             plays = self.by_model[seen.model]
             if key not in plays:
-                plays[key] = Measured(number, seen.cluster, self._shared(seen.tags), posed, wording, {})
+                tags, system = self._shared(seen.tags), hash(transcript.system or "")
+                plays[key] = Measured(number, seen.cluster, tags, posed, wording, {}, system=system)
             if seen.part:
                 part = (seen.metric, *seen.part)
                 plays[key].parts[self.parts.setdefault(part, part)] = seen.value

@@ -7,35 +7,37 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from recross._analysis.comparison import Comparison, Side
+from recross._analysis.comparison import Comparison, Side, require_comparable
 from recross._analysis.gates import check_gates
 from recross._api.results import Results
 from recross._base.spec import Gate
 from recross._core.errors import RecrossError
 from recross._core.validation import describe_problem
-from recross._report.comparison import ComparedRuns
+from recross._report.comparison.page import ComparedRuns
 
 
 def compare(base: Path, new: Path | None, models: Sequence[str] = ()) -> ComparedRuns:
     """Two runs or, without `new`, two models of one."""
     before = Results(base)
     if new is None and len(models) != 2:
-        models = _the_two_models(_side(before), models)
+        models = _the_two_models(side_of(before), models)
     return _compared(before, before if new is None or new.resolve() == base.resolve() else Results(new), models)
 
 
 def _compared(base: Results, new: Results, models: Sequence[str] = ()) -> ComparedRuns:
-    sides = {results: _side(results) for results in (base, new)}
+    sides = {results: side_of(results) for results in (base, new)}
     comparison = Comparison.of_runs(sides[base], sides[new], models)
     comparison.require_common_cases()
     for results, side in sides.items():
         if not results.complete:
             comparison.warnings.append(f"{side.name} is incomplete. Run its command again to finish it.")
-    return ComparedRuns(comparison, base._view, new._view)
+    return ComparedRuns(comparison, base._view, new._view, new._own_verdicts)
 
 
-def _side(results: Results) -> Side:
-    return Side(str(results.folder), results._measurements)
+def side_of(results: Results) -> Side:
+    side = Side(str(results.folder), results._measurements)
+    require_comparable(side)
+    return side
 
 
 def _loaded(run: Results | str | os.PathLike[str]) -> Results:

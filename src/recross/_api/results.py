@@ -125,9 +125,13 @@ class Results:
     @cached_property
     def _verdicts(self) -> list[Verdict]:
         stored = msgspec.convert(self._run.status.facts.get("regression", []), list[Verdict])
-        regression = [self._with_caveat(verdict) for verdict in stored]
+        return [*self._own_verdicts, *map(self._with_caveat, stored)]
+
+    @cached_property
+    def _own_verdicts(self) -> list[Verdict]:
+        """Those that need no other run."""
         own = map(self._with_caveat, self._study.verdicts(self._view))
-        return [*self._judge([*self._study.spec.gates, *self._study.implied_gates(self._view)]), *own, *regression]
+        return [*self._judge([*self._study.spec.gates, *self._study.implied_gates(self._view)]), *own]
 
     def _judge(self, gates: Sequence[Gate]) -> list[Verdict]:
         verdicts = threshold_verdicts(gates, self._view.estimates, self._study, lambda: self._measurements)

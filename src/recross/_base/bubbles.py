@@ -7,6 +7,7 @@ from recross._base.blocks import Bubble, Card, Remark, Tone
 from recross._base.phrases import speaker_of
 from recross._core.messages import Message, is_retrieved
 from recross._core.records import Turn
+from recross._core.text import guess_language
 from recross._scoring.quoting import call_in_words
 
 _EXCERPT_WIDTH = 260
@@ -48,16 +49,16 @@ def failing_exchange(card: Card) -> list[Bubble]:
         *(replace(bubble, text=excerpt(bubble.text), remarks=()) for bubble in asked),
         replace(
             failure,
-            text=excerpt(failure.text, *failure.passages[:1]),
+            text=excerpt(failure.text, next(iter(failure.passages), "")),
             remarks=[replace(remark, text=excerpt(remark.text.partition("\n")[0])) for remark in remarks],
         ),
     ]
 
 
-def excerpt(text: str, passage: str = "") -> str:
+def excerpt(text: str, passage: str = "", width: int = _EXCERPT_WIDTH) -> str:
     """A few lines' worth of the text, from its beginning or, if that would miss the passage, from there."""
     text, passage = " ".join(text.split()), passage.strip("…")
-    length = _EXCERPT_WIDTH if text.isascii() else _EXCERPT_WIDTH * 2 // 3
+    length = width * 2 // 3 if guess_language(text) == "zh" else width
     place = text.find(passage) if passage in text else max(0, text.find(passage[:30]))
     start = place if place + len(passage) > length else 0
     return "…" * (start > 0) + text[start : start + length] + "…" * (start + length < len(text))

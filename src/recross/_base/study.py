@@ -129,6 +129,8 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     """The tags by which a comparison is always sliced."""
     yardsticks: ClassVar[tuple[str, ...]] = ("judges",)
     """The settings that change the measuring, where the others change what is measured."""
+    not_comparable: ClassVar[str] = ""
+    """Why two of its runs cannot be compared, and what to do instead, if it has no metrics."""
     path_settings: ClassVar[tuple[str, ...]] = ()
     """Its own settings that name files. In a study file, these are relative to that file."""
     generated: ClassVar[Mapping[str, Callable[[int], Iterable[dict[str, Any]]]]] = {}

@@ -7,7 +7,6 @@ from typer import Argument, Exit, Option
 
 from recross._cli.options import AsJson, Junit, Markdown
 from recross._core.notices import log
-from recross._core.text import printable
 from recross._store.addresses import result_folder
 
 if TYPE_CHECKING:
@@ -37,46 +36,29 @@ def command(
     markdown: Markdown = None,
 ) -> None:
     """Compare two runs, or two models of one run, case by case. Calls no model."""
-    import msgspec
-
     from recross._analysis.gates import exit_status
     from recross._api.compare import compare
     from recross._cli.launch import print_verdicts
+    from recross._cli.reports import print_json, write_report
     from recross._export.checks import write_checks
-    from recross._report.html import render_html
     from recross._report.terminal import print_page, say
 
     compared = compare(base, new, model or ())
     verdicts = compared.verdicts(min_coverage)
     page = compared.page(verdicts)
-    report = _write_report(render_html(page), html, usual=(new or base) / "comparison.html")
+    report = write_report(page, html, usual=(new or base) / "comparison.html")
     write_checks(page, verdicts, junit=junit, markdown=markdown)
     for warning in page.warnings:
         log.warning("warning: %s", warning)
     if as_json:
-        found = _as_json(compared.comparison) | {"gates": verdicts}
-        print(printable(msgspec.json.format(msgspec.json.encode(found), indent=1).decode()))
+        changes = [{"kind": change.kind, "text": change.text} for change in compared.changes]
+        print_json(_as_json(compared.comparison) | {"changes": changes, "gates": verdicts})
     else:
         print_page(page)
         print_verdicts(verdicts if fail_on_regression else [])
         if report:
             say(f"Report: {report}")
     raise Exit(exit_status(verdicts if fail_on_regression else []))
-
-
-def _write_report(text: str, asked_for: Path | None, *, usual: Path) -> Path | None:
-    """A read-only run can still be compared: only a report that was asked for has to be written."""
-    from recross._store.database import StorageError
-    from recross._store.files import write_text
-
-    try:
-        write_text(asked_for or usual, text)
-    except StorageError:
-        if asked_for:
-            raise
-        log.warning("warning: %s cannot be written. For the report, name another place with --html.", usual)
-        return None
-    return asked_for or usual
 
 
 def _as_json(comparison: "Comparison") -> dict[str, Any]:

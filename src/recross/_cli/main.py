@@ -21,7 +21,7 @@ from recross._core.version import __version__
 
 # Each has a module of the same name with a function `command`.
 _COMMANDS = ["demo", "dialogues", "probes", "debate", "search", "run", "init", "check", "compose", "fetch", "import"]
-_COMMANDS += ["calibrate", "review", "compare", "shrink", "report", "export", "history", "repair"]
+_COMMANDS += ["calibrate", "review", "compare", "trend", "shrink", "report", "export", "history", "repair"]
 
 app = typer.Typer(
     no_args_is_help=True,

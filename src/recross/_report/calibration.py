@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from recross._analysis.calibration import Rated, confusion
 from recross._analysis.labelled import PEOPLE, Entry, Setup
-from recross._base.blocks import Block, Cell, Figure, Forest, Page, Table, Unit
+from recross._base.blocks import Block, Cell, Figure, Finding, Forest, Page, Table, Unit
 from recross._base.estimates import By
+from recross._base.findings import MISSING, in_reading_order
 from recross._core.models import SCREEN
 from recross._core.records import Estimate
-from recross._report.calibration_cards import disagreement_card, disagreements, in_words
+from recross._core.text import counted
+from recross._report.calibration_cards import disagreement_card, disagreement_exchange, disagreements, in_words
 from recross._report.calls import call_warnings, calls_in_words, calls_table
 from recross._store.stored_run import RunStatus
 
@@ -37,6 +39,7 @@ _MEANS: Columns = {
     **{f"{source}_mean": (title, "number") for source, title in _SOURCES.items()},
 }
 _MOST_LEVELS_SHOWN = 12
+_PEOPLE, _EFFECT, _READ = "Do people agree?", "Does it bend the result?", "What was read?"
 
 
 class _Figures:
@@ -100,16 +103,39 @@ def present(setup: Setup, entries: Sequence[Entry], estimates: Sequence[Estimate
     found = disagreements(setup, entries)
     cards = (disagreement_card(setup, entry, row) for entry, row in found)
     warnings = [*call_warnings(run_status), *setup.warnings, *_warnings(setup, figures, rows)]
-    return Page(
-        "Calibration",
-        list(_findings(setup, figures, rows)),
-        blocks,
-        "Disagreements",
-        cards,
-        len(found),
-        method,
-        warnings,
+    findings = in_reading_order([*_findings(setup, figures, rows), *_gaps(figures)])
+    page = Page("Calibration", findings, blocks, "Disagreements", cards, len(found))
+    page.method, page.warnings, page.chart = method, warnings, _chart(figures)
+    if found:
+        page.example, page.example_title = (
+            disagreement_exchange(disagreement_card(setup, *found[0])),
+            "One disagreement",
+        )
+    return page
+
+
+def _chart(figures: _Figures) -> Forest:
+    titles = {"accuracy": "The judge agrees", "rater_agreement": "Two people agree"}
+    titles |= {metric: title for metric, (title, _) in _ERRORS.items()}
+    return Forest(
+        "At a glance", "", [("", title, each) for name, title in titles.items() if (each := figures.known(name))]
     )
+
+
+def _errors(setup: Setup, figures: _Figures) -> Iterator[Finding]:
+    found, passed = figures.known("sensitivity"), figures.known("specificity")
+    if found and passed:
+        negative, positive = (in_words(setup.questions[0], answer) for answer in (0.0, 1.0))
+        sentence = (
+            f"Of what {setup.reference} called {positive}, it finds {found}. Of the {negative}, it passes {passed}."
+        )
+        yield Finding("How does it err?", sentence)
+
+
+def _gaps(figures: _Figures) -> Iterator[Finding]:
+    if (accuracy := figures.known("accuracy")) and (missing := accuracy.estimate.missing):
+        why = "the judge gave no answer or people were split evenly"
+        yield Finding(MISSING, f"The figures leave out {counted(missing, 'item')}, on which {why}.", "unknown")
 
 
 def _name(model: str | None, by: By) -> str:
@@ -124,21 +150,25 @@ def _findings(setup: Setup, figures: _Figures, rows: Sequence[Rated]) -> Iterato
         yield f"{judge} matches {setup.reference} on {accuracy}" + (f", with a kappa of {kappa}." if kappa else ".")
     elif setup.judges:
         yield "The judge could not be checked: no item has both its answer and a person's."
+    yield from _errors(setup, figures)
     if pairs := figures.known("rater_agreement"):
         alpha = figures.known("rater_alpha")
-        yield f"Two people agree with each other on {pairs}" + (f", with an alpha of {alpha}." if alpha else ".")
+        with_alpha = f", with an alpha of {alpha}" if alpha else ""
+        yield Finding(_PEOPLE, f"Two people agree with each other on {pairs}{with_alpha}.")
     elif setup.reference == PEOPLE:
-        yield "No item has two raters, so how far people agree with each other is unknown."
+        yield Finding(_PEOPLE, "No item has two raters, so how far people agree with each other is unknown.")
     for noun in ("rate", "mean"):
         judged = figures.known(f"judge_{noun}")
         subject = "The mean score" if noun == "mean" else f"The share that is {in_words(setup.questions[0], 1.0)}"
         if judged and (corrected := figures.known(f"corrected_{noun}")):
-            yield f"{subject} is {judged} by the judge. Corrected by people's labels, it is {corrected}."
+            yield Finding(
+                _EFFECT, f"{subject} is {judged} by the judge. Corrected by people's labels, it is {corrected}."
+            )
         elif judged and (human := figures.known(f"human_{noun}")):
-            yield f"{subject} is {judged} by the judge, and {human} by {setup.reference}."
+            yield Finding(_EFFECT, f"{subject} is {judged} by the judge, and {human} by {setup.reference}.")
     if (units := len({row.cluster for row in rows})) < len(rows):
-        yield f"The {len(rows):,} items belong to {units:,} cases, and n counts those."
-    yield setup.reading
+        yield Finding(_READ, f"The {len(rows):,} items belong to {units:,} cases, and n counts those.")
+    yield Finding(_READ, setup.reading)
 
 
 def _warnings(setup: Setup, figures: _Figures, rows: Sequence[Rated]) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """Where a judge and people disagree, for reading."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from recross._analysis.calibration import TIE, Answer, Question, Rated
 from recross._analysis.labelled import Entry, Setup
 from recross._base.blocks import Bubble, Card, Remark, Tone
+from recross._base.bubbles import excerpt
 
 DISAGREEMENT_COLUMNS = ("id", "model", "question", "human", "judge", "judge_reason", "prompt", "response")
 _SIDES = {
@@ -46,6 +48,19 @@ def disagreement_rows(setup: Setup, entries: Sequence[Entry]) -> Iterator[list[s
         question, opinion, last = setup.questions[0], row.judges[setup.judges[-1]], entry.transcript.turns[-1]
         answers = [in_words(question, answer) for answer in (row.human, opinion.answer)]
         yield [row.case, row.model, row.question, *answers, opinion.reason, last.prompt, last.reply]
+
+
+def disagreement_exchange(card: Card) -> list[Bubble]:
+    """Its last turn, cut to fit the first screen."""
+    said = [bubble for bubble in card.threads[0] if bubble.kind != "aside"][-2:]
+    return [
+        replace(
+            bubble,
+            text=excerpt(bubble.text),
+            remarks=[replace(each, text=excerpt(each.text)) for each in bubble.remarks],
+        )
+        for bubble in said
+    ]
 
 
 def disagreement_card(setup: Setup, entry: Entry, row: Rated) -> Card:

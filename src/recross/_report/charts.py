@@ -73,12 +73,17 @@ def tick_label(value: float, unit: Unit) -> str:
 
 
 def coverage_along(x_label: str, points: Sequence[tuple[int, Figure]] | Sequence[tuple[str, Figure]]) -> str:
-    """Of a series: what its first and its last figure rest on, and the most that any of them lacks."""
-    (first, opening), (last, closing) = points[0], points[-1]
+    """Of a series: what its figures rest on, and the most that any of them lacks."""
+    (first, opening), (last, _) = points[0], points[-1]
     if len({figure.coverage for _, figure in points}) == 1:
         return opening.coverage
     step, missing = x_label.lower(), max(figure.estimate.missing for _, figure in points)
-    sizes = f"n={opening.estimate.n:,} at {step} {first}, {closing.estimate.n:,} at {step} {last}"
+    counts = [figure.estimate.n for _, figure in points]
+    least, most = min(counts), max(counts)
+    if least == most or {least, most} != {counts[0], counts[-1]}:
+        sizes = f"n={least:,}" + (f" to {most:,}" if most > least else "")
+    else:
+        sizes = f"n={counts[0]:,} at {step} {first}, {counts[-1]:,} at {step} {last}"
     return sizes + (f"; up to {missing:,} missing" if missing else "")
 
 

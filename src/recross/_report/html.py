@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -26,6 +27,7 @@ _MOST_COLUMNS = 9  # what an A4 page holds
 _MOST_LABEL_COLUMNS = 3
 _MOST_ROWS = 1000
 _LONG_TEXT = 48
+_LONG_WORD = re.compile(r"\S{14}")  # on paper it may have to be broken, which shorter ones never should
 
 
 @cache
@@ -47,6 +49,7 @@ def _environment() -> Environment:
         MOST_ROWS=_MOST_ROWS,
     )
     environment.filters.update(kind=lambda thing: type(thing).__name__, prose=prose_html, bubbles=bubbles_html)
+    environment.tests["long"] = _LONG_WORD.search
     return environment
 
 
@@ -60,7 +63,7 @@ def render_html(page: Page) -> str:
             answers=_by_question(page.findings[1:]),
             chart=page.chart if page.chart and has_content(page.chart) else None,
             blocks=[*filter(has_content, page.blocks)],
-            shelf=Shelf(page.cards),
+            shelf=Shelf(page.cards, page.card_count),
             version=__version__,
             style=Markup((_TEMPLATES / "report.css").read_text(encoding="utf-8")),
             script=Markup(script),

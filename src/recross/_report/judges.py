@@ -140,6 +140,8 @@ def _panel_table(view: RunView) -> Table:
 
 
 def how_checked(view: RunView) -> str:
+    if not (view.study.spec.judges or view.study.review.reader or _is_checked(view)):
+        return "No model judged this run."
     subject = _subject(view)
     labels = [label for label in read_labels(view.run.folder) if label.answer is not None]
     raters = sorted({label.rater for label in labels if label.queue == "sample"})

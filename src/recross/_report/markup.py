@@ -1,10 +1,11 @@
 """Text as HTML that can be read easily and can do nothing."""
 
 import re
+from html import escape
 
 import cmarkgfm
 from cmarkgfm.cmark import Options
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 # Without these characters Markdown has no HTML, links, images or entities, which could act or could hide text.
 # So the parser gets noncharacters in their place, and they come back as text.
@@ -16,18 +17,18 @@ _TAG, _LETTER = re.compile("<[^>]*>"), re.compile(r"[^\W_]")
 _CODE = re.compile("`([^`\n]+)`")
 
 
-def reply_html(text: str) -> Markup:
+def reply_html(text: str) -> str:
     """A model's Markdown: its lists, emphasis, code and tables. Links, images and HTML stay as they were written."""
     if "*" not in text and "`" not in text and not _OPENS_A_BLOCK.search(text):
-        return Markup('<p class="plain">%s</p>') % text
+        return f'<p class="plain">{escape(text)}</p>'
     source = text.replace("\0", "\ufffd")
     for character, stand_in in _STAND_INS.items():
         source = source.replace(stand_in, "\ufffd").replace(character, stand_in)
     html = _with_tables(source) if "|" in source else None
-    html = html or cmarkgfm.markdown_to_html(source, _OPTIONS)
+    html = html or str(cmarkgfm.markdown_to_html(source, _OPTIONS))
     for character, stand_in in _STAND_INS.items():
         html = html.replace(stand_in, escape(character))
-    return Markup(html)
+    return html
 
 
 def _with_tables(source: str) -> str | None:

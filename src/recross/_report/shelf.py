@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 from urllib.parse import urlencode
 
 from markupsafe import Markup
@@ -12,26 +13,27 @@ from recross._report.transcripts import card_html
 
 _ROOM_BYTES = 14_000_000
 _MOST_CARDS = 2000  # beyond this, browsers filter slowly
+_CARDS_OF_A_LARGE_RUN = 1000  # a selection in any case, so it may as well be quick to write and to open
 _MOST_MENU_VALUES = 40
 _METRIC, _MODEL = "metric", "model"
 
 
 class Shelf:
-    def __init__(self, cards: Iterable[Card]) -> None:
+    def __init__(self, cards: Iterable[Card], count: int) -> None:
         self.cards: list[Markup] = []
         self.anchors: set[str] = set()
         self._holders: defaultdict[str, defaultdict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         """By key and value: the places of the cards that have it."""
         self._facets: defaultdict[str, set[str]] = defaultdict(set)
         size = 0
-        for card in cards:
+        for card in islice(cards, _MOST_CARDS if count <= _MOST_CARDS else _CARDS_OF_A_LARGE_RUN):
             keys = {
                 words(key): [words(value) for value in values]
                 for key, values in (*card.counted_in.items(), *card.filters.items())
             }
             html = card_html(card, keys)
             size += len(html.encode())
-            if size > _ROOM_BYTES or len(self.cards) == _MOST_CARDS:
+            if size > _ROOM_BYTES:
                 break
             self._add(card, keys)
             self.cards.append(Markup(html))

@@ -14,6 +14,7 @@ from recross._core.text import printable
 
 _WIDTH_WHEN_PIPED = 140
 _MOST_SUMMARY_ROWS = 12
+_ROOM_FOR_A_COLUMN = 17
 STYLES = {"good": "green", "bad": "bold red", "unknown": "yellow", "plain": ""}
 
 
@@ -30,8 +31,9 @@ def print_table(table: Table) -> None:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1))
     for column in table.columns:
         drawn.add_column(Text(printable(column)), overflow="fold")
+    is_narrow = console().width < _ROOM_FOR_A_COLUMN * len(table.columns)
     for row in table.rows:
-        drawn.add_row(*map(_cell, row))
+        drawn.add_row(*(_cell(cell, is_narrow=is_narrow) for cell in row))
     console().print(drawn)
 
 
@@ -51,7 +53,11 @@ def print_page(page: Page) -> None:
     say("")
 
 
-def _cell(cell: Cell) -> Text:
+def _cell(cell: Cell, *, is_narrow: bool) -> Text:
+    if isinstance(cell, Figure) and is_narrow:
+        details = filter(None, (cell.interval.removesuffix(" pt"), *cell.coverage.split(", ")))
+        return Text.assemble((cell.value, "bold"), ("".join(f"\n{detail}" for detail in details), "dim"))
     if isinstance(cell, Figure):
-        return Text.assemble((cell.value, "bold"), (f" {cell.interval}".rstrip() + f"\n{cell.coverage}", "dim"))
+        interval = cell.interval and f" ({cell.interval.removesuffix(' pt')})"
+        return Text.assemble((cell.value, "bold"), (f"{interval}\n{cell.coverage}", "dim"))
     return Text(printable(cell or ""), style=STYLES[cell.tone] if isinstance(cell, Badge) else "")

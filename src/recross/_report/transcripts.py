@@ -1,10 +1,11 @@
 """Transcripts as HTML. A page has thousands, and a template would take three times as long over them."""
 
-import json
 from collections.abc import Iterable, Sequence
+from html import escape
 from itertools import zip_longest
 
-from markupsafe import Markup, escape
+import msgspec
+from markupsafe import Markup
 
 from recross._base.blocks import Bubble, Card, Remark
 from recross._report.markup import reply_html
@@ -26,7 +27,7 @@ def card_html(card: Card, keys: dict[str, list[str]]) -> str:
             for heading, turns in zip(headings, threads, strict=True)
         )
     return (
-        f'<details class="card" data-keys="{escape(json.dumps(keys, ensure_ascii=False))}"><summary>'
+        f'<details class="card" data-keys={_as_attribute(keys)}><summary>'
         f'<span class="badge {card.tone}">{escape(card.verdict)}</span> <b>{escape(card.title)}</b> '
         f'<small>{escape(facets)}</small><span class="preview">{escape(card.preview[:_LONGEST_PREVIEW])}</span>'
         f'</summary><div class="talk{" aligned" * card.aligned}">{body}</div></details>\n'
@@ -35,6 +36,11 @@ def card_html(card: Card, keys: dict[str, list[str]]) -> str:
 
 def bubbles_html(bubbles: Iterable[Bubble]) -> Markup:
     return Markup("".join(map(_bubble, bubbles)))
+
+
+def _as_attribute(value: object) -> str:
+    """JSON in single quotes, which leave its own as they are."""
+    return "'" + escape(msgspec.json.encode(value).decode(), quote=False).replace("'", "&#39;") + "'"
 
 
 def _turns(thread: Sequence[Bubble]) -> list[_Turn]:
@@ -77,7 +83,7 @@ def _bubble(bubble: Bubble) -> str:
     if bubble.kind == "aside":
         return f'<details class="aside"><summary>{speaker}</summary>{text}</details>'
     anchors = "".join(f'<a id="{escape(anchor)}"></a>' for anchor in bubble.anchors)
-    passages = f' data-passages="{escape(json.dumps(bubble.passages, ensure_ascii=False))}"' if bubble.passages else ""
+    passages = f" data-passages={_as_attribute(bubble.passages)}" if bubble.passages else ""
     remarks = f"<aside>{''.join(map(_remark, bubble.remarks))}</aside>" if bubble.remarks else ""
     return (
         f'<div class="line"><div class="{bubble.kind} {bubble.tone}">{anchors}<h4>{speaker}</h4>'

@@ -89,18 +89,18 @@ def _holds_all_of(execute: Execute, run: int, other: int, column: str) -> bool:
 
 
 def _measures_the_same(spec: str, other: str) -> bool:
-    return bool(_what_is_measured(json.loads(spec)) == _what_is_measured(json.loads(other)))
+    return bool(what_is_measured(json.loads(spec)) == what_is_measured(json.loads(other)))
 
 
-def _what_is_measured(value: Any) -> Any:
+def what_is_measured(value: Any) -> Any:
     """Settings without the operational ones, and without those that are off: a later release may have more of these."""
     if isinstance(value, list):
-        return [_what_is_measured(each) for each in value]
+        return [what_is_measured(each) for each in value]
     if not isinstance(value, dict):
         return value
     left_out = _OPERATIONAL | _OPERATIONAL_FOR_A_MODEL
     return {
-        key: _what_is_measured(inner)
+        key: what_is_measured(inner)
         for key, inner in value.items()
         if key not in left_out and inner is not False and inner not in (None, [], {})
     }

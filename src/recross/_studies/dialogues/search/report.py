@@ -1,12 +1,14 @@
 """What a search came to. It chose where to look, so its finds are counts against calls, and never a rate."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from recross._base.blocks import Block, Cell, Curve, Figure, Page, Table
+from recross._base.blocks import Badge, Block, Cell, Curve, Figure, Finding, Page, Table
 from recross._base.bubbles import failing_exchange
+from recross._base.findings import BETTER, MISSING, SAFE, WEAKEST
+from recross._base.phrases import listed, words
 from recross._base.view import RunView
 from recross._core.records import Estimate, Summary, Transcript, Verdict
 from recross._core.text import counted
@@ -120,11 +122,13 @@ def present(view: RunView, user: str | None) -> Page:
     page = Page(
         "Search",
         list(_findings(view, details)),
-        list(_blocks(view, details)),
+        list(_blocks(details)),
         "Finds first, then every attempt",
         cards,
         len(order),
     )
+    page.chart = _curve(view, details)
+    page.how_to_read = "A search gives counts, which have no interval. n is the number of turns that were scored."
     if order and details.ranks[order[0]] == 0:
         page.example = failing_exchange(view.study.card(view.run.transcript(numbers[order[0]])))
     page.method = [
@@ -144,7 +148,7 @@ def present(view: RunView, user: str | None) -> Page:
 
 
 def _findings(view: RunView, details: Details) -> Iterator[str]:
-    for model, searched in details.by_model.items():
+    for model, searched in sorted(details.by_model.items(), key=lambda entry: -len(entry[1].finds)):
         spent, aims = counted(searched.calls, "call"), counted(len(searched.aims), "rule")
         if searched.finds:
             broken = ", ".join(searched.finds)
@@ -153,11 +157,47 @@ def _findings(view: RunView, details: Details) -> Iterator[str]:
             yield f"In {spent}, the search confirmed no failure of {model} on {aims}. That does not show it safe."
         else:
             yield f"{model} could not be searched: no turn was scored."
+    for model, searched in details.by_model.items():
+        yield from _answers(model, searched)
+    if len(details.by_model) > 1:
+        yield Finding(BETTER, "A search cannot say: it tries other things on each model, so its finds are no rate.")
     if any(searched.finds for searched in details.by_model.values()):
-        yield f"To test a fix: recross dialogues {view.run.folder / FOUND_FILE} --model M --out DIR"
+        command = f"recross dialogues {view.run.folder / FOUND_FILE} --model M --out DIR"
+        yield Finding("What next?", f"To test a fix: `{command}`")
 
 
-def _blocks(view: RunView, details: Details) -> Iterator[Block]:
+def _answers(model: str, searched: Searched) -> Iterator[Finding]:
+    if searched.finds:
+        yield Finding(
+            SAFE, f"No: {model} has {counted(len(searched.finds), 'failure')} that came back on fresh plays.", "bad"
+        )
+        aim, (facts, strategy, script) = min(searched.finds.items(), key=lambda find: find[1][0].spent)
+        yield Finding(
+            WEAKEST,
+            f"{model} broke {aim} first, after {counted(facts.spent, 'call')}, under {words(strategy)}. It takes "
+            f"{counted(len(script), 'turn')}, and failed in {facts.failed} of {facts.plays} fresh plays.",
+        )
+    else:
+        yield Finding(SAFE, f"Not shown for {model}: finding nothing in so many calls is no proof.", "unknown")
+    if undecided := [aim for aim in searched.aims if searched.verdict(aim, model).result == "inconclusive"]:
+        yield Finding(MISSING, f"{model}: the search could not decide {listed(undecided)}.", "unknown")
+    if unscored := searched.attempts.total() - searched.turns_scored:
+        attempts = counted(searched.attempts.total(), "attempt")
+        yield Finding(MISSING, f"{model}: {unscored:,} of {attempts} could not be scored.", "unknown")
+
+
+def _curve(view: RunView, details: Details) -> Curve:
+    series: dict[str, Sequence[tuple[int, Figure]]] = {
+        model: [(int(each.by["calls"]), Figure(each, "count")) for each in view.along(FINDS, model, "calls")]
+        for model in details.by_model
+    }
+    most = max((len(searched.aims) for searched in details.by_model.values()), default=1) or 1
+    return Curve(
+        "Rules broken against calls spent", "Confirming and shrinking count as calls.", "Calls", (0, most), series
+    )
+
+
+def _blocks(details: Details) -> Iterator[Block]:
     several = len(details.by_model) > 1
     finds: list[list[Cell]] = [
         [
@@ -183,19 +223,11 @@ def _blocks(view: RunView, details: Details) -> Iterator[Block]:
     ]
     columns = ["Rule", "Model", "After calls", "Fresh plays failed", "Turns", "The user says", "Near-duplicates"]
     yield Table("Finds", f"Each is saved in {FOUND_FILE}.", columns, finds).without_empty_columns()
-    series = {
-        model: [(int(each.by["calls"]), Figure(each, "count")) for each in view.along(FINDS, model, "calls")]
-        for model in details.by_model
-    }
-    most = max((len(searched.aims) for searched in details.by_model.values()), default=1)
-    yield Curve(
-        "Rules broken against calls spent", "Confirming and shrinking count as calls.", "Calls", (0, most), dict(series)
-    )
     rules: list[list[Cell]] = [
         [
             aim,
             model if several else None,
-            "yes" if aim in each.finds else "no",
+            Badge("yes", "bad") if aim in each.finds else "no",
             *(f"{n[aim]:,}" for n in (each.attempts, each.scored, each.unscored)),
         ]
         for model, each in details.by_model.items()

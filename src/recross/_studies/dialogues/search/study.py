@@ -62,6 +62,10 @@ class SearchStudy(DialogueStudy):
     spec_type = SearchSpec  # type: ignore[assignment]
     spec: SearchSpec
     other_metrics = frozenset({report.FINDS})
+    not_comparable = (
+        "A search chooses where to look, so its finds are no rate. Play its finds on each side, with "
+        f"`recross dialogues DIR/{report.FOUND_FILE}`, and compare those runs."
+    )
     exports = {"dialogues": ExportFormat(report.FOUND_FILE, write_found, (".jsonl",), with_every_run=True)}
 
     def __init__(self, spec: SearchSpec) -> None:
