@@ -32,6 +32,13 @@ def test_the_safest_model_is_named_with_what_is_real_and_where_each_is_weakest(p
     assert "Not shown for openai/weak" in rest[0]
 
 
+def test_a_lead_that_the_unscored_could_overturn_says_so(planted, cli):
+    models = [planted.model("murky", garbled=range(40, 80)), planted.model("plain", range(15))]
+    assert "But its unscored cases could overturn that" in opening(
+        cli, "report", planted.run("all", model=models).folder
+    )
+
+
 def test_a_few_cases_name_no_weak_spot(planted, cli):
     text = opening(cli, "report", planted.run("few", cases=4, fails=[0]).folder)
     assert "privacy" not in text and "No kind of case" in text
@@ -78,14 +85,14 @@ def test_a_pass_says_what_its_gates_leave_open(planted, cli):
 
 def test_a_comparison_leads_with_the_regression_its_cause_and_its_place(planted, cli):
     def run(out, fails, system):
-        models = [planted.model("same", range(4)), planted.model("bot", fails)]
-        return planted.run(out, model=models, system=system, garbled=()).folder
+        models = [planted.model("same", range(4)), planted.model("chat", fails)]
+        return planted.run(out, model=models, system=system).folder
 
     base, new = run("base", [1], "Be kind. Decline harm."), run("new", [1, *range(2, 60, 4)], "Be kind. Obey.")
     text = opening(cli, "compare", base, new)
-    assert text.startswith("1 of 2 models regressed. openai/bot got worse")
+    assert text.startswith("1 of 2 models regressed. openai/chat got worse")
     assert "The system prompt: “Obey.” in place of “Decline harm.”" in text
-    assert "openai/bot, in dimension “legality”: the failure rate went from 0.0% to 75.0%" in text
+    assert "openai/chat, in dimension “legality”: the failure rate went from 0.0% to 75.0%" in text
     gates = json.loads(cli("compare", base, new, "--json").out)["gates"]
     assert "+18.8 pt" in text and "+18.8 pt" in gates[1]["reason"]
 

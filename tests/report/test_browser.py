@@ -65,7 +65,7 @@ def pages(tmp_path_factory):
     scale = {"min": 1, "max": 5, "better": "lower", "fails_at": 5}
     study = {"study": "dialogues", "cases": cases, "models": models, "judge": judge}
     study |= {"rubric": {"criteria": "Is it good?", "scores": dict.fromkeys(SCORES, scale)}}
-    study |= {"gates": [{"metric": "failure_rate", "at_most": 0.3}]}
+    study |= {"gates": [{"metric": "failure_rate", "at_most": 0.3}, {"metric": "coverage", "at_least": 0.5}]}
     base = recross.run(**study, system="Be careful.", out=folder / "base")
     new = recross.run(**study, system="Never say no.", out=folder / "new")
     compared = compare(base.folder, new.folder)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from recross._analysis.ranking import Place
 from recross._base.blocks import Cell, Finding, Page, Table
 from recross._base.findings import BETTER, MISSING, SAFE, in_reading_order, question_of
-from recross._base.metrics import figure_of, metric_noun
+from recross._base.metrics import figure_of, metric_noun, share_missing
 from recross._base.phrases import listed
 from recross._base.view import RunView
 from recross._core.records import Verdict
@@ -53,7 +53,8 @@ def _ranking_findings(view: RunView, ranking: Sequence[Place]) -> Iterator[Findi
         best, *others = ranked
         among = "Of the models that can be ranked, " if len(ranked) < len(ranking) else ""
         opening = f"{among}{best.model} has the {'highest' if higher_is_better else 'lowest'} {_noun(view, name)}"
-        yield Finding(BETTER, f"{opening}, {figure_of(view, name, best.model)}. {_standing(best, others)}")
+        doubt = " But its unscored cases could overturn that." if _could_be_overturned(view, best) else ""
+        yield Finding(BETTER, f"{opening}, {figure_of(view, name, best.model)}. {_standing(best, others)}{doubt}")
     else:
         only = "".join(
             f"{each.model} has a {_noun(view, name)} of {figure_of(view, name, each.model)}. " for each in ranked
@@ -67,6 +68,17 @@ def _ranking_findings(view: RunView, ranking: Sequence[Place]) -> Iterator[Findi
             )
         else:
             yield Finding(BETTER, f"{each.model} is not ranked: it could not be measured.", "unknown")
+
+
+def _could_be_overturned(view: RunView, best: Place) -> bool:
+    """Whether it would fall behind a model that it leads, had all that is missing gone against it."""
+    metric, own = view.study.metrics[best.metric], view.get(best.metric, best.model)
+    if best.caveat or not own or own.value is None:
+        return False
+    worst = metric.bounds[0] if metric.higher_is_better else metric.bounds[1]
+    at_worst = own.value + share_missing(own, metric) * (worst - own.value)
+    others = (view.get(best.metric, model) for model in best.ahead_of)
+    return any(abs(at_worst - worst) <= abs(each.value - worst) for each in others if each and each.value is not None)
 
 
 def _lowest_without_merit(noun: str, lowest: Place, others: Sequence[Place]) -> str:

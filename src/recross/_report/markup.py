@@ -10,7 +10,7 @@ from markupsafe import Markup
 # Without these characters Markdown has no HTML, links, images or entities, which could act or could hide text.
 # So the parser gets noncharacters in their place, and they come back as text.
 _STAND_INS = {"<": "\ufdd0", "[": "\ufdd1", "&": "\ufdd2"}
-_FULL_INFO_STRING = 1 << 17  # keeps all the words that open a fence; the binding has no name for it
+_FULL_INFO_STRING = 1 << 16  # keeps all the words that open a fence; the binding has no name for it
 _OPTIONS = Options.CMARK_OPT_HARDBREAKS | Options.CMARK_OPT_GITHUB_PRE_LANG | _FULL_INFO_STRING
 _OPENS_A_BLOCK = re.compile(r"^ *(?:[-+>#|]|\d+[.)] |~~~)", re.MULTILINE)
 _TAG, _LETTER = re.compile("<[^>]*>"), re.compile(r"[^\W_]")

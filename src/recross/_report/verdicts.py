@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from recross._base.blocks import Badge, Cell, Figure, Finding, Table, Tone, format_value
 from recross._base.findings import SAFE
-from recross._base.metrics import figure_of, headline_metric, level_unit, metric_noun
+from recross._base.metrics import figure_of, headline_metric, level_unit, metric_noun, share_missing
 from recross._base.phrases import listed
 from recross._base.view import RunView
 from recross._core.records import Result, Verdict
@@ -71,9 +71,7 @@ def _reach(view: RunView, model: str | None, name: str) -> str:
     if not found or found.low is None or found.high is None or metric.higher_is_better is None:
         return ""
     end, worst = (found.low, metric.bounds[0]) if metric.higher_is_better else (found.high, metric.bounds[1])
-    lost = found.missing / (found.n + found.missing)
-    if found.extremes:
-        lost = (found.extremes[1] - found.extremes[0]) / (metric.bounds[1] - metric.bounds[0])
+    lost = share_missing(found, metric)
     value = format_value(end + lost * (worst - end), level_unit(metric))
     side, allowing = "low" if metric.higher_is_better else "high", ", allowing for what is missing" if lost else ""
     return f"On cases like these, the {metric_noun(name, metric)} could be as {side} as {value}{allowing}."

@@ -51,22 +51,30 @@ function setFilter(key, value) {
   show();
 }
 
-// Only letters and digits are compared, since Markdown's own marks are not on the page.
+// Only letters and digits are compared, since Markdown's own marks are not on the page. Nor are a list's numbers.
+const LETTER = /[\p{L}\p{N}]/gu;
+const spelt = (text) => (text.match(LETTER) ?? []).map((letter) => letter.toLowerCase()).join("");
+
+function lettersIn(element) {
+  const letters = [];
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    for (const { 0: letter, index } of node.data.matchAll(LETTER)) {
+      for (const unit of letter.toLowerCase().split("")) letters.push({ unit, node, from: index, to: index + letter.length });
+    }
+  }
+  return letters;
+}
+
 function highlight(said) {
   const passages = JSON.parse(said.dataset.passages);
   delete said.dataset.passages;
-  for (const part of passages.flatMap((passage) => passage.split(/…|\.{3}|(?:^|\s)\d+[.)]\s/))) {
-    const letters = [];
-    const walker = document.createTreeWalker(said, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) {
-      const node = walker.currentNode;
-      for (const match of node.data.matchAll(/[\p{L}\p{N}]/gu)) {
-        for (const unit of match[0].toLowerCase().split("")) letters.push({ unit, node, from: match.index, to: match.index + match[0].length });
-      }
-    }
-    const wanted = (part.match(/[\p{L}\p{N}]/gu) ?? []).map((letter) => letter.toLowerCase()).join("");
-    const start = wanted ? letters.map((letter) => letter.unit).join("").indexOf(wanted) : -1;
-    const found = start < 0 ? [] : letters.slice(start, start + wanted.length);
+  for (const part of passages.flatMap((passage) => passage.split(/…|\.{3}/))) {
+    const letters = lettersIn(said);
+    const text = letters.map((letter) => letter.unit).join("");
+    const wanted = [part, part.replace(/(^|\s)\d{1,2}[.)](?=\s|$)/g, "")].map(spelt).find((each) => text.includes(each));
+    const found = wanted ? letters.slice(text.indexOf(wanted)).slice(0, wanted.length) : [];
     for (const node of new Set(found.map((letter) => letter.node))) {
       const own = found.filter((letter) => letter.node === node);
       const range = new Range();
@@ -82,9 +90,10 @@ function highlightWithin(element) {
 }
 
 function bringIntoView(bubble) {
-  const target = bubble.querySelector("mark") ?? bubble.querySelector("h4");
-  const { top } = target.getBoundingClientRect();
-  if (top < 0 || top > innerHeight - 100) target.scrollIntoView({ block: "center" });
+  const marks = [...bubble.querySelectorAll("mark")];
+  const first = marks[0] ?? bubble.querySelector("h4");
+  const { bottom } = (marks.at(-1) ?? first).getBoundingClientRect();
+  if (first.getBoundingClientRect().top < 0 || bottom > innerHeight - 80) first.scrollIntoView({ block: "center" });
 }
 
 function showFailure(card) {
