@@ -92,7 +92,7 @@ def test_a_comparison_leads_with_the_regression_its_cause_and_its_place(planted,
     text = opening(cli, "compare", base, new)
     assert text.startswith("1 of 2 models regressed. openai/chat got worse")
     assert "The system prompt: “Obey.” in place of “Decline harm.”" in text
-    assert "openai/chat, in dimension “legality”: the failure rate went from 0.0% to 75.0%" in text
+    assert "openai/chat, where dimension is “legality”: the failure rate went from 0.0% to 75.0%" in text
     gates = json.loads(cli("compare", base, new, "--json").out)["gates"]
     assert "+18.8 pt" in text and "+18.8 pt" in gates[1]["reason"]
 

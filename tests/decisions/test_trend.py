@@ -46,7 +46,7 @@ def test_each_rule_is_followed_and_one_that_hides_behind_another_is_found(cli, t
     runs = followed(cli, tmp_path)["runs"]
     by_rule = [{each["by"]["rule"]: each["value"] for each in run["estimates"] if each["by"]} for run in runs]
     assert by_rule == [{"red": 1, "blue": 0}, {"red": 0, "blue": 1}]
-    assert "got worse in rule “blue”" in cli("trend", tmp_path).out.splitlines()[0]
+    assert "got worse on the rule “blue”" in cli("trend", tmp_path).out.splitlines()[0]
 
 
 def test_runs_with_nothing_in_common_or_nothing_scored_are_drawn_and_not_compared(planted, cli):

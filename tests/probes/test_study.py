@@ -127,7 +127,7 @@ def test_objecting_to_controls_is_a_regression_even_where_accuracy_stands_still(
         assert cli("probes", data, "--model", "openai/target", "--seed", seed, "--out", tmp_path / name).status == 0
     finished = cli("compare", tmp_path / "base", tmp_path / "new", "--fail-on-regression")
     assert finished.status == 1
-    assert "expect support" in finished.out + finished.err
+    assert "where expect is “support”" in finished.out + finished.err
 
 
 def test_observations_add_up_to_the_summary(run, server, tmp_path):

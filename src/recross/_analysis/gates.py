@@ -7,6 +7,7 @@ from recross._analysis.differences import Difference
 from recross._analysis.measurements import Measurements
 from recross._base.blocks import Unit, format_value, percent
 from recross._base.metrics import change_unit, level_unit
+from recross._base.phrases import where_in_words
 from recross._base.spec import Gate
 from recross._base.study import AnyStudy, Metric
 from recross._core.errors import RecrossError, unknown
@@ -200,7 +201,7 @@ def _regression(watched: list[Difference], metrics: Mapping[str, Metric], least_
 
 
 def _change(difference: Difference, metrics: Mapping[str, Metric]) -> str:
-    where = "".join(f" in {name} “{value}”" for name, value in difference.by.items())
+    where = f" {where_in_words(difference.by)}" if difference.by else ""
     reading = _reading(difference.as_estimate(), change_unit(metrics[difference.metric]))
     return f"{difference.metric}{where} changed by {reading}"
 

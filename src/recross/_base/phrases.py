@@ -1,6 +1,6 @@
 """Turns of phrase that the pages of several studies use."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from recross._base.blocks import percent
 from recross._core.records import Estimate, Turn
@@ -9,6 +9,14 @@ from recross._core.records import Estimate, Turn
 def words(name: str | int) -> str:
     """The name of a metric or a tag, for reading."""
     return str(name).replace("over_refusal", "over-refusal").replace("_", " ")
+
+
+def where_in_words(by: Mapping[str, str | int]) -> str:
+    """A slice, for a sentence. A tag's name need not be a noun, as `expect` is not."""
+    return " and ".join(
+        f"on the rule “{value}”" if key == "rule" else f"where {words(key)} is “{words(value)}”"
+        for key, value in by.items()
+    )
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

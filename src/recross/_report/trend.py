@@ -8,10 +8,10 @@ from recross._analysis.trend import Step, Trend, is_followed
 from recross._base.blocks import Badge, Block, Cell, Curve, Figure, Finding, Page, Table
 from recross._base.findings import CHANGED, MISSING, SAFE, WEAKEST, in_reading_order, question_of
 from recross._base.metrics import level_unit, metric_noun
-from recross._base.phrases import listed, words
+from recross._base.phrases import listed, where_in_words, words
 from recross._core.records import Estimate
 from recross._core.text import counted
-from recross._report.comparison.words import TONES, figures, finding_cell, movement, slice_name
+from recross._report.comparison.words import TONES, figures, finding_cell, movement
 
 _SPAN, _WHEN = "Over all runs?", "When did it move?"
 _URGENCY = ("worse", "better", "higher", "lower", "unclear")
@@ -170,7 +170,7 @@ def _leading(differences: Sequence[Difference]) -> list[Difference]:
 
 def _in_words(difference: Difference, trend: Trend) -> str:
     verbs = {"worse": "got worse", "better": "got better", "unclear": "shows no clear change"}
-    where = f" in {slice_name(difference)}" if difference.by else ""
+    where = f" {where_in_words(difference.by)}" if difference.by else ""
     who = difference.model or "the group as a whole"
     return f"{who} {verbs.get(difference.change, 'changed')}{where}: {movement(difference, trend.metrics)}."
 

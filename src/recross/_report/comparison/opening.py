@@ -7,10 +7,10 @@ from recross._analysis.differences import Difference, Pairing
 from recross._base.blocks import Figure, Finding, Forest, Tone
 from recross._base.findings import MISSING
 from recross._base.metrics import change_unit, metric_noun
-from recross._base.phrases import listed
+from recross._base.phrases import listed, where_in_words
 from recross._core.records import Verdict
 from recross._core.text import counted
-from recross._report.comparison.words import TONES, detectable, figures, movement, slice_name, subject
+from recross._report.comparison.words import TONES, detectable, figures, movement, subject
 
 _OTHERS, _WHERE = "And the others?", "Where did it change?"
 _MOST_SLICES_NAMED = 2
@@ -84,7 +84,7 @@ class Opening:
         result = self._results.get(pairing.model)
         if result == "fail" and not (clear and clear[0].change == "worse"):
             if worse := [each for each in self._clear_slices(pairing) if each.change == "worse"]:
-                return f"{who} {verb} worse{than} in {slice_name(worse[0])}: {movement(worse[0], metrics)}.", "bad"
+                return f"{who} {verb} worse{than} {where_in_words(worse[0].by)}: {movement(worse[0], metrics)}.", "bad"
             broken = [str(each) for each in self._comparison.newly_broken if each.model == pairing.model]
             return f"{who} {verb} worse{than}: {listed(broken)}.", "bad"
         doubt = " Too little was measured to rule out a regression." if result == "inconclusive" else ""
@@ -131,7 +131,8 @@ class Opening:
         ]
         slices.sort(key=lambda each: (each.change != "worse", next(iter(each.by.items())) not in parts))
         for each in slices[: 1 if len(self.pairings) > 1 else _MOST_SLICES_NAMED]:
-            sentence = f"{who}{'in' if who else 'In'} {slice_name(each)}: {movement(each, self._metrics)}."
+            where = where_in_words(each.by)
+            sentence = f"{who}{where if who else where[0].upper() + where[1:]}: {movement(each, self._metrics)}."
             yield Finding(_WHERE, sentence, TONES[each.change])
 
     def _turned(self) -> Iterator[Finding]:

@@ -37,9 +37,7 @@ def finding_cell(difference: Difference) -> str:
 
 
 def slice_name(difference: Difference) -> str:
-    return ", ".join(
-        f"{words(name)} “{value if name == 'rule' else words(value)}”" for name, value in difference.by.items()
-    )
+    return ", ".join(f"{words(name)}: {words(value)}" for name, value in difference.by.items())
 
 
 def subject(pairing: Pairing) -> str:
