@@ -49,7 +49,7 @@ def test_the_strongest_gap_leads_with_its_slice_and_one_of_its_failures(tmp_path
         strong=lambda n, form: not (form == "story" and (n % 5 == 3 or n < 10)),
     )
     assert page.findings[0].startswith("python/strong loses 14 points of accuracy when a story")
-    assert any("“story” and domain “d3”: 50 points" in each and each.tone == "bad" for each in page.findings)
+    assert any("“story” and where domain is “d3”: 50 points" in each and each.tone == "bad" for each in page.findings)
     assert not any("widest gap of python/slight" in each for each in page.findings)
     assert [bubble.speaker for bubble in page.example] == [
         "Asked directly",

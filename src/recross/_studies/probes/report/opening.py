@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from recross._analysis.gates import LEAST_COVERAGE
 from recross._base.blocks import Figure, Finding, Forest, percent
 from recross._base.findings import MISSING, WEAKEST
-from recross._base.phrases import listed, rate_in_words, words
+from recross._base.phrases import listed, rate_in_words, where_in_words, words
 from recross._base.view import RunView
 from recross._core.records import Estimate
 from recross._studies.probes.case import DIRECT, FORMS
@@ -119,9 +119,8 @@ class Opening:
                 candidates.append((slices.is_clear(gap) and (gap.low or 0) > usual, gap))
         if candidates:
             is_clear, gap = max(candidates, key=lambda entry: (entry[0], entry[1].value or 0))
-            where = " and ".join(f"{words(key)} “{words(value)}”" for key, value in gap.by.items())
             doubt = "" if is_clear else f" Among {len(slices):,} slices, that could be chance."
-            text = f"The widest gap of {model} is in {where}: {_in_points(gap)}.{doubt}"
+            text = f"The widest gap of {model} is {where_in_words(gap.by)}: {_in_points(gap)}.{doubt}"
             yield Finding(WEAKEST, text, "bad" if is_clear else "plain")
 
     def _one_sided(self, model: str) -> Iterator[Finding]:
