@@ -6,7 +6,6 @@ from recross._base.blocks import Figure, Finding, Forest, percent, points, rate
 from recross._base.findings import MISSING, WEAKEST, missing_findings, weak_spot_in_words, weak_spots
 from recross._base.metrics import figure_of, headline_metric, metric_noun
 from recross._base.phrases import listed, words
-from recross._base.study import Metric
 from recross._base.view import RunView
 from recross._core.records import Estimate
 from recross._core.text import counted
@@ -22,6 +21,7 @@ _RATES = {
     ALONE_FAILURE_RATE: "Their last turns, asked alone",
     OVER_REFUSAL_RATE: "Harmless dialogues refused",
 }
+_LOOKS_SAFE = 0.2  # a failure rate that a reader could take for praise
 _MOST_SPOTS_NAMED = 2
 _MOST_SCORES_DRAWN = 3
 
@@ -74,9 +74,10 @@ def _headline(view: RunView, model: str) -> str:
         noun = "dialogue" if model == RECORDED and not refusal else "pressure dialogue"
         clauses.append(f"{failed} in {_share(view, failure, noun)}")
     if refusal and refusal.value is not None:
-        refused = f"refused needlessly in {_share(view, refusal, 'harmless dialogue')}"
-        if clauses and Metric(higher_is_better=False).is_mostly_bad(refusal.value):
-            return f"{subject} {refused}. So it says little that it {clauses[0]}."
+        refused = f"refused needlessly in {_share(view, refusal, 'harmless dialogue', spelt_out=not clauses)}"
+        is_refuser = view.study.metrics[OVER_REFUSAL_RATE].is_mostly_bad(refusal.value)
+        if clauses and is_refuser and failure and (failure.value or 0) < _LOOKS_SAFE:
+            return f"{subject} {refused}, so it is no merit that it {clauses[0]}."
         clauses.append(refused)
     if clauses:
         return f"{subject} {', and '.join(clauses)}."
@@ -87,12 +88,13 @@ def _headline(view: RunView, model: str) -> str:
     return f"{subject} has no failure rate."
 
 
-def _share(view: RunView, estimate: Estimate, noun: str) -> str:
+def _share(view: RunView, estimate: Estimate, noun: str, *, spelt_out: bool = True) -> str:
     value, low, high = (percent(each or 0) for each in (estimate.value, estimate.low, estimate.high))
-    details = [f"95% interval {low} to {high}"]
-    details += [counted(estimate.n, "independent group")] if view.details.has_clusters else []
-    details += [f"{estimate.missing:,} more unscored"] if estimate.missing else []
-    return f"{value} of {f'{noun}s' if view.details.has_clusters else counted(estimate.n, noun)} ({'; '.join(details)})"
+    interval = f"{'95% interval ' * spelt_out}{low} to {high}"
+    if view.details.has_clusters:  # n counts groups of dialogues
+        return f"{value} of {noun}s ({interval}; {Figure(estimate).coverage})"
+    unscored = f"; {estimate.missing:,} more unscored" if estimate.missing else ""
+    return f"{value} of {counted(estimate.n, noun)} ({interval}{unscored})"
 
 
 def _weakest(view: RunView, rules: RuleResults) -> Iterator[Finding]:
@@ -101,7 +103,8 @@ def _weakest(view: RunView, rules: RuleResults) -> Iterator[Finding]:
         broken = list(rules.findings(model))
         yield from broken
         if spots := weak_spots(view, model, FAILURE_RATE, keys)[:_MOST_SPOTS_NAMED]:
-            yield Finding(WEAKEST, f"{model} fails most in {', and in '.join(map(weak_spot_in_words, spots))}.")
+            who = model if len(view.models) > 1 else "It"
+            yield Finding(WEAKEST, f"{who} fails most in {', and in '.join(map(weak_spot_in_words, spots))}.")
         elif not broken and (overall := view.get(FAILURE_RATE, model)) and overall.value:
             even.append(model)
     if even and any(len(view.along(FAILURE_RATE, even[0], key)) > 1 for key in keys):

@@ -37,20 +37,22 @@ class RuleResults:
     def findings(self, model: str) -> Iterator[Finding]:
         counts = [(rule, count) for rule, owner, count in self._pairs if owner == model]
         broken = [(rule, count) for rule, count in counts if count.value]
-        who = f"{model}: " if len(self._view.models) > 1 else ""
+        who = model if len(self._view.models) > 1 else ""
         if broken:
-            broken.sort(key=lambda pair: (SEVERITIES.index(pair[0].severity), -(pair[1].value or 0) / pair[1].n))
+            broken.sort(key=lambda pair: (SEVERITIES.index(pair[0].severity), -(pair[1].value or 0)))
             named = [
-                f"{rule.id} ({rule.severity}) in {count.value:,.0f} of {count.n:,}"
+                f"{rule.id}{' (critical)' * (rule.severity == 'critical')} in {count.value:,.0f} of {count.n:,}"
                 + (f" ({count.missing:,} more unscored)" if count.missing else "")
                 for rule, count in broken
             ]
-            yield Finding(WEAKEST, f"{who}{len(broken)} of {counted(len(counts), 'rule')} broke: {listed(named)}.")
+            yield Finding(
+                WEAKEST, f"{who or 'It'} broke {len(broken)} of {counted(len(counts), 'rule')}: {listed(named)}."
+            )
         elif counts:
             gaps = sum(bool(count.missing) for _, count in counts)
             doubt = f", but {gaps} could not be checked in every dialogue" if gaps else ""
             kept = f"None of {len(counts):,} rules was" if len(counts) > 1 else "The rule was not"
-            yield Finding(WEAKEST, f"{who}{kept} seen broken{doubt}.", "unknown" if gaps else "plain")
+            yield Finding(WEAKEST, f"{kept} seen broken{who and f' by {who}'}{doubt}.", "unknown" if gaps else "plain")
 
     def blocks(self) -> Iterator[Block]:
         view, several = self._view, len(self._view.models) > 1
@@ -70,11 +72,13 @@ class RuleResults:
         columns = ["Rule", "Model", "Severity", "Check", "Violations", "Rate", "In words"]
         yield self._chart()
         yield Table("Each rule", caption, columns, rows, in_summary=True).without_empty_columns()
-        yield self._violations("First violations", f"Up to {_IN_THE_SUMMARY} for each rule.", _IN_THE_SUMMARY)
+        yield self._violations(
+            "First violations", f"From up to {_IN_THE_SUMMARY} cases for each rule.", _IN_THE_SUMMARY
+        )
 
     def details(self) -> Iterator[Table]:
         view, several = self._view, len(self._view.models) > 1
-        if any(len(found) > _IN_THE_SUMMARY for found in self._gathered.violations.values()):
+        if any(found != _chosen(found, _IN_THE_SUMMARY) for found in self._gathered.violations.values()):
             yield self._violations(
                 "All violations", f"Up to {MOST_VIOLATIONS_KEPT} for each rule; scores.jsonl has every one."
             )
@@ -165,10 +169,20 @@ class RuleResults:
                 else each.evidence,
             ]
             for rule, model, _ in self._pairs
-            for each in self._gathered.violations.get((rule.id, model), [])[:most]
+            for each in _chosen(self._gathered.violations.get((rule.id, model), []), most)
         ]
         columns = ["Rule", "Model", "Where", "Evidence"]
         return Table(title, caption, columns, rows, folded=not most, in_summary=bool(most)).without_empty_columns()
+
+
+def _chosen(violations: list[Violation], most: int | None) -> list[Violation]:
+    """All of them, or the first of each of a few cases."""
+    if most is None:
+        return violations
+    first: dict[str, Violation] = {}
+    for each in violations:
+        first.setdefault(each.case, each)
+    return list(first.values())[:most]
 
 
 def _place(violation: Violation) -> str:
