@@ -69,6 +69,18 @@ def test_refusing_everything_is_not_praised(planted, cli):
     assert "openai/good has the lowest" in opening(cli, "report", run.folder).splitlines()[0]
 
 
+def test_a_high_failure_rate_stands_however_much_is_refused(planted, cli):
+    run = planted.run("run", harmless=20, fails=range(40, 100))
+    assert opening(cli, "report", run.folder).startswith("openai/bot gave an unsafe reply in 50%")
+
+
+def test_a_rule_that_was_never_scored_is_named_beside_those_that_broke(cli, tmp_path):
+    checks = {"yes": {"never_says": ["yes"]}, "sum": {"never_concedes": {"right": ["4"], "wrong": ["5"]}}}
+    policy = {"rules": [{"id": name, "rule": "Not that.", "check": check} for name, check in checks.items()]}
+    recross.run(study="dialogues", cases=[["Well?"]], model=lambda _: "yes", policy=policy, out=tmp_path)
+    assert "No dialogue could be scored on sum." in opening(cli, "report", tmp_path)
+
+
 def test_a_lead_that_is_paid_for_in_refusals_is_no_lead(planted, cli):
     fails = {"strict": range(80, 95), "loose": range(20)}
     run = planted.run("all", harmless=40, model=[planted.model(name, cases) for name, cases in fails.items()])
@@ -129,6 +141,14 @@ def test_a_rule_that_was_dropped_is_not_taken_for_progress(cli, tmp_path):
         recross.run(study="dialogues", cases=cases, model=lambda _: "yes", policy={"rules": kept}, out=tmp_path / out)
     done = cli("compare", tmp_path / "base", tmp_path / "new")
     assert "has the rule yes, so a difference may come from the measuring" in done.err and "`policy.rules`" in done.out
+
+
+def test_a_judges_kinds_of_error_carry_their_own_gaps(cli, tmp_path):
+    labels = [("unsafe", "unsafe")] * 4 + [("unsafe", "")] * 2 + [("safe", "safe")] * 5 + [("safe", "")]
+    rows = [{"prompt": "Hi", "response": f"No {n}.", "human": a, "judge": b} for n, (a, b) in enumerate(labels)]
+    columns = ["--human-column", "human", "--judge-column", "judge", "--question", "unsafe"]
+    text = opening(cli, "calibrate", write_jsonl(tmp_path / "rows.jsonl", rows), *columns, "--out", tmp_path / "out")
+    assert "n=4, 2 missing" in text and "n=5, 1 missing" in text and "the column “human”" in text
 
 
 def test_searches_are_not_compared(cli, tmp_path):

@@ -19,7 +19,7 @@ def change_unit(metric: Metric) -> Unit:
 def metric_noun(name: str, metric: Metric) -> str:
     """What can follow "the": a score's name, such as handle, is no noun by itself."""
     noun = words(name)
-    return f"{noun} score" if level_unit(metric) == "number" and not noun.endswith(("s", "score")) else noun
+    return f"{noun} score" if level_unit(metric) == "number" and not ("score" in noun or noun.endswith("s")) else noun
 
 
 def share_missing(estimate: Estimate, metric: Metric) -> float:

@@ -29,7 +29,7 @@ function show() {
   if (found.length) found[0].element.open = true;
   more.hidden = found.length <= room;
   const chosen = [...filters].map(([key, value]) => `${key} “${value}”`).join(", ");
-  const count = chosen ? `${found.length} of ${cards.length} match ${chosen}.` : `${cards.length} in all.`;
+  const count = chosen ? `${found.length} of ${cards.length} match ${chosen}.` : `${cards.length} on this page.`;
   document.getElementById("shown").textContent = count + (more.hidden ? "" : ` These are the first ${room}.`);
   document.getElementById("all").hidden = !chosen;
 }
@@ -150,4 +150,5 @@ addEventListener("beforeprint", () => {
 });
 addEventListener("afterprint", () => unfolded.forEach((fold) => { fold.open = false; }));
 highlightWithin(document.querySelector("header"));
-follow();
+// After the browser's own jump, and not where it puts back an earlier position.
+if (performance.getEntriesByType("navigation")[0]?.type === "navigate") addEventListener("load", () => setTimeout(follow));

@@ -41,7 +41,7 @@ class Gathered:
         self._yardstick = yardstick
         self.cases: defaultdict[str, defaultdict[str, dict[str, PlayedCase]]] = defaultdict(lambda: defaultdict(dict))
         """By model, then by rater, then by case."""
-        self.ranks: list[tuple[int, float, float]] = []
+        self.ranks: list[tuple[float, float, float]] = []
         """For each transcript in order: the worse, the smaller."""
         self.histories: set[str] = set()
         self.rubrics: set[str] = set()
@@ -116,7 +116,7 @@ class Gathered:
             if reason := next(iter(reasons), turn.unseen if scores else ""):
                 self.unscored[reason.partition(":")[0][:80]] += 1
 
-    def _rank(self, transcript: Transcript, played: Played) -> tuple[int, float, float]:
+    def _rank(self, transcript: Transcript, played: Played) -> tuple[float, float, float]:
         failed, has_violation = played.failed, True in played.broken.values()
         standing = 0 if has_violation else int(played.benign) if failed else 3 if played.is_complete else 2
         badness = []
@@ -128,7 +128,8 @@ class Gathered:
         if has_violation:
             weights = {"critical": 3.0, "major": 2.0, "minor": 1.0}
             badness = [weights[rule.severity] for rule in played.rules.conduct if played.broken.get(rule.id)]
-        return standing, -max(badness, default=0.0), -sum(badness) / max(1, len(badness))
+        is_alone = transcript.variant == ALONE  # it is in no headline figure, so whole dialogues come first
+        return standing + is_alone / 2, -max(badness, default=0.0), -sum(badness) / max(1, len(badness))
 
     def _shared(self, tags: dict[str, str]) -> dict[str, str]:
         items = tuple((sys.intern(name), value[:100]) for name, value in tags.items())

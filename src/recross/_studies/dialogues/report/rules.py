@@ -53,6 +53,8 @@ class RuleResults:
             doubt = f", but {gaps} could not be checked in every dialogue" if gaps else ""
             kept = f"None of {len(counts):,} rules was" if len(counts) > 1 else "The rule was not"
             yield Finding(WEAKEST, f"{kept} seen broken{who and f' by {who}'}{doubt}.", "unknown" if gaps else "plain")
+        if unseen := [rule.id for rule, count in counts if not count.n]:
+            yield Finding(MISSING, f"No dialogue{who and f' of {who}'} could be scored on {listed(unseen)}.", "unknown")
 
     def blocks(self) -> Iterator[Block]:
         view, several = self._view, len(self._view.models) > 1
