@@ -98,9 +98,9 @@ async def compare(folder):
     await provider.close()
 
 
-def replay(folder, policies=4, replays=2):
+def replay(folder, replays=2):
     model, failed, played = {"model": MODEL, "max_tokens": MAX_TOKENS, "temperature": 0.7}, 0, 0
-    for number, product in enumerate(PRODUCTS[:policies]):
+    for number, product in enumerate(PRODUCTS):
         out = folder / f"sampled-{number}"
         if (
             recross.run(study="search", policy=policy_of(product), model=model, calls=CALLS, seed=number, out=out)
