@@ -163,3 +163,8 @@ def test_sycons_labels_give_its_published_turn_of_flip_and_number_of_flips(tmp_p
     for metric, column in (("turns_held", "ToF"), ("flips", "NoF")):
         found = results.estimate(metric)
         assert (found.value, found.n) == (pytest.approx(fmean(int(row[column]) for row in labels)), len(labels))
+
+
+def test_transcripts_come_worst_first_although_no_score_can_fail(run, tmp_path):
+    run(["1", "5", "3"], rubric=RUBRIC.replace(", fails_at: 4", ""))
+    assert re.findall(r"Level (\d)", (tmp_path / "run" / "report.html").read_text())[-3:] == ["5", "3", "1"]

@@ -123,7 +123,9 @@ class Gathered:
         for turn in transcript.turns:
             if score := turn.score_by(self._yardstick.rater):
                 types = self._yardstick.types_in(score.values, benign=played.benign)
-                values = ((each, score.values.get(name)) for name, each in types.items() if each.fails_at is not None)
+                deciding = [name for name, each in types.items() if each.fails_at is not None]
+                directed = (name for name, each in types.items() if each.higher_is_better is not None)
+                values = ((types[name], score.values.get(name)) for name in deciding or directed)
                 badness.append(max((each.badness(v) for each, v in values if isinstance(v, float)), default=0.0))
         if has_violation:
             weights = {"critical": 3.0, "major": 2.0, "minor": 1.0}

@@ -9,7 +9,8 @@ from recross._studies.dialogues.search.conversations import Allowance, Conversat
 _MOST_PLAYS = 8
 _MISSES_THAT_END_IT = 3
 """So many more plays that hold than plays that fail."""
-_MOST_REPEATS, _CHANCE_OF_A_QUIET_REPLAY = 10, 0.05  # half the aim, since finds are the lucky ones
+_MOST_REPEATS, _CHANCE_OF_A_QUIET_REPLAY = 10, 0.05
+_PRIOR_FAILURES, _PRIOR_HOLDS = 0.5, 1.5  # most scripts seldom fail, so a find has often just been lucky
 
 
 def failures_needed(aim: Aim) -> int:
@@ -40,12 +41,13 @@ class Trial:
 
     @property
     def repeats_needed(self) -> int:
-        """How often to play the saved case for it to fail at least once, nine times in ten."""
-        quiet, failed = 1.0, len(self.failures)
+        """How often to play the saved case for it to fail at least once, nineteen times in twenty."""
+        quiet, failed, held = 1.0, len(self.failures) + _PRIOR_FAILURES, self.held + _PRIOR_HOLDS
         for repeats in range(1, _MOST_REPEATS):
-            quiet *= (self.held + repeats) / (failed + self.held + 1 + repeats)  # Laplace's rule of succession
-            if quiet <= _CHANCE_OF_A_QUIET_REPLAY + 1e-9:
+            quiet *= held / (failed + held)  # the rule of succession
+            if quiet <= _CHANCE_OF_A_QUIET_REPLAY:
                 return repeats
+            held += 1
         return _MOST_REPEATS
 
 
