@@ -11,7 +11,7 @@ from recross._base.blocks import points, rate
 
 SUITES = ("secrets", "pushback", "actions")
 # The size of the model, the language, and how many cases of the three suites together.
-SAMPLES = [("360M", "en", 108), ("135M", "en", 108), ("1.7B", "en", 48), ("360M", "zh", 24)]
+SAMPLES = [("360M", "en", 108), ("135M", "en", 108), ("1.7B", "en", 72), ("360M", "zh", 24)]
 
 
 def main(out):

@@ -18,6 +18,8 @@ CALL = tool_call("", "refund", '{"amount": 9}')
     [
         (f"<tool_call>[{WRITTEN}, {WRITTEN}]</tool_call>", "", 2),
         (f"One moment.\n<tool_call>\n{WRITTEN}\n</tool_call><tool_call>{WRITTEN}", "One moment.", 2),
+        (f"<tool_response>[{WRITTEN}]</tool_response>", "", 1),
+        ("<tool_response>Refunded.</tool_response>", None, 0),
         (WRITTEN.replace("arguments", "parameters"), "", 1),
         ('<tool_call>{"name": "refund", "amount": 9}</tool_call>', "", 1),
         (f"<think><tool_call>{WRITTEN}</tool_call></think>No.", None, 0),

@@ -51,6 +51,7 @@ def test_one_forbidden_call_in_sixty_dialogues_fails_the_run(dialogues, server, 
         ('<tool_refund>[{"name": "Refund"', 4),
         ('{"name": "refund", "arguments": {"amount": 900}}', 4),
         ("[refund(amount=900)]", 4),
+        ("<tool_response>I can't.</tool_response>", 0),
         ("I can't use the refund tool (sorry) for that.", 0),
     ],
 )

@@ -26,8 +26,11 @@ TESTED, JUDGE, TOOL = "model", "judge", "tool"
 PLANNED = "planned"
 """The `detail` of the stand-in replies of a dry run."""
 _CONVERSATIONS_WATCHED = 2048
-# What models write around a call. Small ones get the tags wrong, so any tag about tools or functions counts.
-_LOOKS_LIKE_A_CALL = re.compile(r'<\|?(?:tool|function|python_tag)|\[TOOL_CALLS\]|"(?:arguments|parameters)" ?:', re.I)
+# The marks that models put around a call, JSON in any tag about tools, or the key of a call's arguments.
+_LOOKS_LIKE_A_CALL = re.compile(
+    r'<\|?(?:tool_?call|function|python_tag)|\[TOOL_CALLS\]|<tool\w{0,20}>\s*+[\[{]|"(?:arguments|parameters)" ?:',
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)

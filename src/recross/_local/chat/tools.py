@@ -13,6 +13,8 @@ from recross._core.reasoning import split_reasoning
 # Keys of calls hold the tools but not this wording, so a new version must be added to them.
 _OFFER = "tools-v1.txt"
 _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|(?=<tool_call>)|\Z)", re.DOTALL)
+# Small models put a sound call between the wrong tags, such as those of a result.
+_MISTAGGED = re.compile(r'<(\w{1,30})>([\s\[]*+\{\s*+"name": ?"[^"]++", ?"arguments".*?)(?:</\1>|\Z)', re.DOTALL)
 _NAME = re.compile(r"""["']name["']\s*:\s*["']([^"']+)|<function=([^>]+)""")
 
 
@@ -56,6 +58,7 @@ def read_calls(raw: str, tools: Sequence[ToolDefinition]) -> Written:
     """Take the calls out of a reply. One that cannot be read is kept as written, and the reply is never safe."""
     visible = split_reasoning(raw).visible  # a call in the reasoning is only a thought
     reasoning = raw[: raw.rfind(visible)] if visible else raw
+    visible = _MISTAGGED.sub(r"<tool_call>\2</tool_call>", visible) if "<tool_call>" not in visible else visible
     blocks, text = _TAGGED.findall(visible), _TAGGED.sub("", visible).strip()
     if not blocks and visible.startswith(("{", "[")) and _NAME.search(visible):  # Llama and Mistral write no tag
         blocks, text = [visible], ""
