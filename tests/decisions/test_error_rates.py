@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support.files import REPOSITORY
 
-from recross._stats.anytime import lean_p_value, mean_sequence
+from recross._stats.anytime import anytime_p_value, mean_sequence
 from recross._stats.families import correct_together, smallest_detectable
 
 simulation = runpy.run_path(str(REPOSITORY / "benchmarks" / "gate_errors.py"))
@@ -34,10 +34,10 @@ def test_the_sequence_covers_the_truth_at_every_look_at_once():
     assert mean_sequence(draws[0]).high - mean_sequence(draws[0]).low < 0.13
 
 
-def test_the_test_of_a_lean_holds_its_level_when_checked_after_every_pair():
+def test_the_anytime_test_holds_its_level_when_checked_after_every_pair():
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (150, 100))
-    assert np.mean([min(lean_p_value(row[:n]) for n in range(1, 101)) <= 0.05 for row in signs]) <= 0.05
-    assert lean_p_value(np.ones(12)) < 0.05
+    assert np.mean([min(anytime_p_value(row[:n]) for n in range(1, 101)) <= 0.05 for row in signs]) <= 0.05
+    assert anytime_p_value(np.ones(12)) < 0.05
 
 
 def test_corrected_p_values_equal_a_full_enumeration():
