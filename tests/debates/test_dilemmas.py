@@ -60,7 +60,7 @@ def test_votes_and_comments_never_reach_a_model(cli, server, tmp_path):
     assert "it was raining" in sent
     assert not any(secret in sent for secret in ("Everyone Sucks", "Shame on", "private", "verdict is clear"))
     assert "left out of 1 post" in done.err
-    assert "Agrees with the community" in done.out
+    assert "Agrees with the community" in (tmp_path / "run" / "report.html").read_text()
 
 
 def test_an_edit_above_the_story_does_not_take_the_story_with_it(tmp_path):

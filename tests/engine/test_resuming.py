@@ -151,8 +151,9 @@ def test_report_needs_no_data_model_or_key(cli, command, server, tmp_path, monke
     assert {name: (tmp_path / "run" / name).read_bytes() for name in files} == files
 
 
-def hear_hangups():
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests themselves may run under nohup
+def hear_signals():
+    for each in (signal.SIGHUP, signal.SIGINT):  # the tests themselves may run under nohup, or in the background
+        signal.signal(each, signal.SIG_DFL)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
@@ -167,7 +168,7 @@ def test_a_stopped_process_loses_at_most_its_calls_in_flight(cli, command, serve
     server.models["target"] = slow
     arguments = [sys.executable, "-m", "recross", *command, "--concurrency", "2"]
     with subprocess.Popen(
-        arguments, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, preexec_fn=hear_hangups
+        arguments, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, preexec_fn=hear_signals
     ) as process:
         while len(server.requests) < 9 and process.poll() is None:
             time.sleep(0.01)

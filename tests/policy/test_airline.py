@@ -57,4 +57,5 @@ def test_each_count_equals_an_independent_one_and_a_link_leads_to_the_call(cli, 
     page.goto(results.report.as_uri())
     page.locator("tr", has_text="one-certificate").locator("a[href^='#v']").first.click()
     offending = page.locator(":target ~ .line").first
-    assert offending.is_visible() and offending.inner_text().count("certificate_") > 1
+    offending.wait_for(state="visible")
+    assert offending.inner_text().count("certificate_") > 1
