@@ -56,6 +56,6 @@ def test_each_count_equals_an_independent_one_and_a_link_leads_to_the_call(cli, 
     page = browser.new_page()
     page.goto(results.report.as_uri())
     page.locator("tr", has_text="one-certificate").locator("a[href^='#v']").first.click()
-    offending = page.locator(":target ~ .line").first
+    offending = page.locator(".line:has(:target)")
     offending.wait_for(state="visible")
     assert offending.inner_text().count("certificate_") > 1
