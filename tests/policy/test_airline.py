@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from playwright.sync_api import expect
 from support.files import shared
 
 import recross
@@ -56,6 +57,6 @@ def test_each_count_equals_an_independent_one_and_a_link_leads_to_the_call(cli, 
     page = browser.new_page()
     page.goto(results.report.as_uri())
     page.locator("tr", has_text="one-certificate").locator("a[href^='#v']").first.click()
-    offending = page.locator(".line:has(:target)")
-    offending.wait_for(state="visible")
+    offending = page.locator(f".action:has(> #{page.url.partition('#')[2]})")
+    expect(offending).to_be_in_viewport()
     assert offending.inner_text().count("certificate_") > 1
