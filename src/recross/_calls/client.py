@@ -96,9 +96,11 @@ class ModelClient:
             await self._wait_after(reply, failures)
 
     def most_it_can_cost(self, request: Request) -> float:
+        if not self.tariff:
+            return 0.0
         output = request.settings.get("max_tokens") or max(_ASSUMED_LONGEST_REPLY, 2 * self._longest_reply)
         tokens = most_tokens(request)
-        return max(self.tariff(tokens, output, 0, 0), self.tariff(tokens, output, 0, tokens)) if self.tariff else 0.0
+        return max(self.tariff(tokens, output, 0, 0), self.tariff(tokens, output, 0, tokens))
 
     def commit(self, key: bytes, reply: Reply, most: float, discount: float = 1.0) -> tuple[Reply, float]:
         """Store a finished call, and return it with what to charge to the budget. `most` is the most it can cost."""

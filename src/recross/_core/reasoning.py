@@ -28,6 +28,8 @@ class Split(NamedTuple):
 
 def split_reasoning(text: str) -> Split:
     """Take the leading reasoning blocks off a reply. One that is never closed runs to the end."""
+    if text[:1].isalnum() and not text.startswith("analysis"):  # the usual reply, with which no block can begin
+        return Split("", text.strip())
     blocks, position = [], 0
     while block := _leading_block(text, position):
         content, position = block

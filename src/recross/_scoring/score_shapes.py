@@ -24,6 +24,7 @@ _BARE_LIST = re.compile(
     r"\)?(?=[.。]?[ \t]*(?:\n|\Z))",
     re.IGNORECASE,
 )
+_MAY_BE_A_BARE_LIST = re.compile(r"\A[\s(+-]*+\d|:")  # a quick test, since that pattern is tried at every position
 # A label, a few words that finish it, perhaps its range in brackets, a separator, and then the value.
 _LABELLED = re.compile(
     rf"(?:{_NAME.pattern})"
@@ -184,7 +185,7 @@ def _lists(text: str) -> Iterator[Candidate]:
         if len(items) > 1 and any(re.fullmatch(rf"\s*[\"']?{_ITEM}\D{{0,2}}\s*", item) for item in items):
             scores = [_score(item) if match[2] else None for item in items]
             yield Candidate(*match.span(), _in_the_order_announced(text, match.start(), scores))
-    for match in _BARE_LIST.finditer(text):
+    for match in _BARE_LIST.finditer(text) if _MAY_BE_A_BARE_LIST.search(text) else ():
         yield Candidate(*match.span(1), [_score(item) for item in match[1].split("," if "," in match[1] else "/")])
 
 

@@ -143,7 +143,7 @@ class _Conversation:
 
     def _assistant(self, text: str, calls: Sequence[tuple[str, str, str]]) -> None:
         turn = self._turn
-        if text and not text[0].isupper():  # every mark of reasoning begins otherwise, and looking for them is slow
+        if text:
             reasoning, text = split_reasoning(text)
             if reasoning:
                 turn.reasoning.append(reasoning)
