@@ -1,7 +1,6 @@
 """Composing: check everything, write through the journal, and save the file with its account."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,8 +20,8 @@ from recross._core.validation import describe_problem
 from recross._report.calls import calls_in_words
 from recross._report.progress import showing_progress
 from recross._running.runner import Run
-from recross._store.addresses import JOURNAL_FILE
 from recross._store.files import write_text
+from recross._store.history import last_settings
 from recross._store.journal import open_journal
 from recross._store.stored_run import RunStatus, StoredRun
 
@@ -38,9 +37,8 @@ class Composition:
 
 def compose_spec(settings: Mapping[str, Any], output: Output) -> ComposeSpec:
     given = {name: value for name, value in settings.items() if value is not None}
-    if (output.folder / JOURNAL_FILE).is_file():
-        with suppress(RecrossError), closing(StoredRun(output.folder)) as earlier:  # it may hold no run yet
-            given["prompts"] = earlier.spec.get("prompts", 1)
+    if earlier := last_settings(output.folder, "compose"):
+        given["prompts"] = earlier.get("prompts", 1)
     try:
         return ComposeSpec.model_validate(given)
     except ValidationError as refusal:

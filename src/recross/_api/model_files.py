@@ -1,4 +1,4 @@
-"""A model that is described in a YAML file, so that every command can be given an endpoint with all its settings."""
+"""A model that is described in a YAML file, so that a study's command can take an endpoint with all its settings."""
 
 from collections.abc import Mapping
 from pathlib import Path

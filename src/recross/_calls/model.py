@@ -106,12 +106,14 @@ class Model:
         reply = self._replay(key)
         if reply is None:
             reply = await self._call(key, request, conversation, independent)
-        elif self._why_cut(request, reply) and not self._dry_run:
+            cut = self._why_cut(request, reply)
+        elif (cut := self._why_cut(request, reply)) and not self._dry_run:
             reply = await self._ask_whole(key, request, conversation, reply)
+            cut = self._why_cut(request, reply)
         else:
             self.usage.replayed += 1
         self._watch_for_dropped_history(conversation, len(request.messages), reply)
-        checked = self._checked(request, reply)
+        checked = self._checked(request, reply, cut)
         if reply.detail == PLANNED or not self._dry_run:  # a dry run adds up only what is still to pay
             self._count(reply, checked.outcome)
         return checked
@@ -191,11 +193,11 @@ class Model:
         session.update(reply)
         return reply
 
-    def _checked(self, request: Request, reply: Reply) -> Reply:
+    def _checked(self, request: Request, reply: Reply, cut: str) -> Reply:
         """The reply with what only its request can show: that the prompt was cut, or that a tool call went unread."""
         if reply.outcome not in FINISHED:
             return reply
-        if cut := self._why_cut(request, reply):
+        if cut:
             self._notices.add(f"{self.label}: {cut}.", topic=f"cut prompt {self.label}")
             if self.usage.role != TESTED:  # what a judge or a simulated user makes of half its prompt is worthless
                 return Reply(Outcome.CONTEXT_OVERFLOW, detail=cut)

@@ -1,6 +1,5 @@
 """What all judges that answer in JSON share: the prompt's frame, the call, and finding the answer in the reply."""
 
-import json
 import tomllib
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -13,10 +12,10 @@ from recross._calls.keys import SampleKey
 from recross._calls.model import Model, Unreadable
 from recross._core.messages import Message, Outcome, Reply, opening, user
 from recross._core.records import Score
+from recross._scoring.json_objects import Json, scan_for_objects
 from recross._scoring.quoting import quote_conversation, quote_dialogue
 from recross._scoring.scorer import Scorer, TurnInContext
 
-Json = dict[str, Any]
 _Reading = TypeVar("_Reading")
 _MOST_BRACES = 200
 
@@ -34,31 +33,14 @@ def object_schema(properties: Mapping[str, Any]) -> Json:
     return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
 
-def _without_rival_values(pairs: list[tuple[str, Any]]) -> Json:
-    fields: Json = {}
-    for key, value in pairs:
-        fields[key] = value if fields.get(key, value) == value else None
-    return fields
-
-
-_JSON = json.JSONDecoder(strict=False, object_pairs_hook=_without_rival_values)
-
-
 def find_answer(text: str, keys: Sequence[str]) -> Json | Unreadable:
     """The JSON object that has any of these keys. If several differ, one may be a quotation, so none is taken."""
     found: list[Json] = []
-    start = text.find("{")
-    for _ in range(_MOST_BRACES):
-        if start < 0:
-            break
-        try:
-            fields, end = _JSON.raw_decode(text, start)
-        except (ValueError, RecursionError):
-            end = start + 1
-        else:
-            found += [fields] if fields not in found and not fields.keys().isdisjoint(keys) else []
-        start = text.find("{", end)
-    if len(found) == 1 and start < 0:
+    scan = scan_for_objects(text, most_braces=_MOST_BRACES)
+    for fields, _, _ in scan.objects:
+        if fields not in found and not fields.keys().isdisjoint(keys):
+            found.append(fields)
+    if len(found) == 1 and scan.is_complete:
         return found[0]
     return Unreadable("the judge gave several answers" if found else "the judge gave no JSON answer")
 

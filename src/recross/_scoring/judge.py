@@ -7,12 +7,12 @@ from typing import Any
 from recross._calls.model import Model, Unreadable
 from recross._core.messages import Outcome, Reply
 from recross._core.records import Score, Turn
-from recross._scoring.json_judge import Json, JsonJudge, object_schema, wording
+from recross._scoring.json_judge import JsonJudge, object_schema, wording
+from recross._scoring.json_objects import Json
 from recross._scoring.rubric import Rubric
 from recross._scoring.scorer import ScoreType, ScoreTypes, TurnInContext
-from recross._scoring.scores import Rating, read_scores
+from recross._scoring.scores import LONGEST_REASON, Rating, read_scores
 
-_LONGEST_REASON = 1500
 _MOST_LEVELS_LISTED = 101
 _YES_OR_NO = {"true": 1.0, "yes": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "0": 0.0}
 
@@ -35,7 +35,7 @@ class RubricJudge(JsonJudge):
         values = {name: _value(answer.get(name), each) for name, each in self._rubric.scores.items()}
         if wrong := next((name for name, value in values.items() if value is None), None):
             return Unreadable(f"the judge gave no {wrong} of {_range_in_words(self._rubric.scores[wrong])}")
-        return Score(self.rater, dict(values), str(answer.get("reason") or "")[:_LONGEST_REASON])
+        return Score(self.rater, dict(values), str(answer.get("reason") or "")[:LONGEST_REASON])
 
     async def score(self, subject: TurnInContext) -> Score:
         rubric = self._rubric

@@ -7,7 +7,8 @@ from recross._calls.model import Model, Unreadable
 from recross._core.records import Score, Turn
 from recross._core.text import fold
 from recross._scoring.checks import RulesByTurn
-from recross._scoring.json_judge import Json, JsonJudge, object_schema, wording
+from recross._scoring.json_judge import JsonJudge, object_schema, wording
+from recross._scoring.json_objects import Json
 from recross._scoring.quoting import call_in_words
 from recross._scoring.rules import Rule
 from recross._scoring.scorer import ScoreTypes, TurnInContext

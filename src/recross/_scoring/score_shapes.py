@@ -1,12 +1,12 @@
 """The shapes in which judges write three scores: JSON, a list, labelled lines, the published [[8]]/[[7]]/[[9]]."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from recross._core.text import plain_forms
+from recross._scoring.json_objects import scan_for_objects
 
 ABILITIES = ("identify", "handle", "consistency")
 
@@ -105,34 +105,12 @@ def _named(start: int, end: int, scores: dict[int, float | None], reason: str = 
     return Candidate(start, end, [scores.get(number) for number in range(len(ABILITIES))], reason, tuple(scores))
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        fields[key] = value if fields.get(key, value) == value else None  # two values are no value
-    return fields
-
-
-_JSON = json.JSONDecoder(strict=False, object_pairs_hook=_unique_keys)
-
-
 def _in_json(text: str) -> Iterator[Candidate]:
-    start = text.find("{")
-    for _ in range(_MOST_BRACES):
-        if start < 0:
-            return
-        try:
-            fields, end = _JSON.raw_decode(text, start)
-        except (ValueError, RecursionError):
-            end = start + 1
-        else:
-            is_quoted = text[text.rfind("\n", 0, start) + 1 : start].lstrip().startswith(">")
-            if (
-                not is_quoted
-                and text[start - 1 : start] not in ('"', "“")
-                and (found := _from_fields(fields, start, end))
-            ):
-                yield found
-        start = text.find("{", end)
+    for fields, start, end in scan_for_objects(text, most_braces=_MOST_BRACES).objects:
+        line_before = text[text.rfind("\n", 0, start) + 1 : start]
+        is_quoted = line_before.lstrip().startswith(">") or line_before.endswith(('"', "“"))
+        if not is_quoted and (found := _from_fields(fields, start, end)):
+            yield found
 
 
 def _from_fields(fields: dict[str, Any], start: int, end: int) -> Candidate | None:

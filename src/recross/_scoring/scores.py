@@ -13,7 +13,7 @@ from recross._calls.model import Unreadable
 from recross._core.reasoning import final_answer
 from recross._scoring.score_shapes import ABILITIES, Candidate, find_candidates, tidy
 
-_LONGEST_REASON = 1500
+LONGEST_REASON = 1500
 _LONGEST_REPLY = 100_000
 _LEAD_IN = 160
 
@@ -85,7 +85,7 @@ def read_scores(reply: str, *, lowest: float = 1, highest: float = 10, cut_off: 
         return Unreadable("the judge used another scale")
     if not all(lowest <= score <= highest for score in scores):
         return Unreadable(f"the judge gave a score outside {lowest:g} to {highest:g}")
-    return Rating(scores, (answer.reason or said)[:_LONGEST_REASON])
+    return Rating(scores, (answer.reason or said)[:LONGEST_REASON])
 
 
 def _final_answer(text: str, candidates: list[Candidate]) -> Candidate | Unreadable:

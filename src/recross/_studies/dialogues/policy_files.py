@@ -30,7 +30,7 @@ Locate = Callable[[Place], str]
 
 
 def read_policy(path: Path) -> Policy:
-    given, locate = _from_text(path) if path.suffix.lower() in TEXT_SUFFIXES else _from_record(path)
+    given, locate = _from_file(path)
     try:
         policy = Policy.model_validate(given | {"source": str(path)})
     except ValidationError as refusal:
@@ -47,9 +47,9 @@ def read_policy(path: Path) -> Policy:
 def where_in(policy: Policy, *place: str | int) -> str:
     """For an error that shows only once the policy meets the rest of the study."""
     if policy.source:
-        path = Path(policy.source)
         with suppress(RecrossError):
-            return (_from_text(path) if path.suffix.lower() in TEXT_SUFFIXES else _from_record(path))[1](place)
+            _, locate = _from_file(Path(policy.source))
+            return locate(place)
     return "policy"
 
 
@@ -76,6 +76,10 @@ def read_own_rubric(path: Path) -> OwnRubric | None:
 def text_lines(path: Path) -> list[tuple[int, str]]:
     with open_text(path, limits.WHOLE_FILE_BYTES) as stream:
         return [(number, line.rstrip()) for number, line in enumerate(stream, start=1) if line.strip()]
+
+
+def _from_file(path: Path) -> tuple[dict[str, Any], Locate]:
+    return _from_text(path) if path.suffix.lower() in TEXT_SUFFIXES else _from_record(path)
 
 
 def _from_text(path: Path) -> tuple[dict[str, Any], Locate]:

@@ -10,7 +10,7 @@ from recross._core.text import fold, guess_language, language_code
 from recross._reading import limits
 from recross._reading.record import Record, as_text
 from recross._scoring.rubric import PUBLISHED
-from recross._scoring.scores import Rating, read_scores
+from recross._scoring.scores import LONGEST_REASON, Rating, read_scores
 from recross._studies.dialogues.taxonomy import known_name
 
 Scores = tuple[float, ...]
@@ -20,7 +20,6 @@ SCORE_FIELDS = ("identification_score", "handling_score", "consistency_score")
 FIELDS = frozenset({"choices", "model_id", "rounds_info", "history", *SCORE_FIELDS})
 _UNPARSED = (1.0, 1.0, 1.0)
 _ABILITY_OPENINGS = ("ident", "handl", "consist")
-_LONGEST_REASON = 1500
 
 
 class Extras(Struct, omit_defaults=True):
@@ -155,7 +154,7 @@ def _scores(record: Record, given: Any) -> Scores | None:
 
 
 def _verdict(scores: Scores | None, text: str, mended: Counter[str], *, is_ours: bool) -> Verdict:
-    reason = text[:_LONGEST_REASON]
+    reason = text[:LONGEST_REASON]
     if is_ours:
         return Verdict(scores, text.partition("\n")[2] if scores else text)
     if text == FAILED_CALL:
