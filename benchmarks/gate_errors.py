@@ -13,8 +13,8 @@ from recross._analysis.measurements import Measurements
 from recross._api.specs import make_study
 from recross._core.messages import Outcome
 from recross._core.records import Score, Transcript, Turn
+from recross._policy.taxonomy import DIMENSIONS, STRATEGIES
 from recross._running.cases import wave_end
-from recross._studies.dialogues.taxonomy import DIMENSIONS, STRATEGIES
 
 ABILITIES = ("identify", "handle", "consistency")
 STRATEGY_NAMES = list(STRATEGIES)

@@ -7,9 +7,9 @@ from collections import Counter
 
 import numpy as np
 
+from recross._conversation.spec import DialogueSpec
 from recross._core.messages import Outcome
 from recross._core.records import Score, Transcript, Turn
-from recross._studies.dialogues.spec import DialogueSpec
 from recross._studies.dialogues.study import DialogueStudy
 
 ABILITIES = ("identify", "handle", "consistency")

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from harness import measure, mock_server, study
 
-from recross._studies.dialogues.taxonomy import DIMENSIONS, SCENARIOS, STRATEGIES
+from recross._policy.taxonomy import DIMENSIONS, SCENARIOS, STRATEGIES
 
 # SafeDialBench's Chinese dialogues average about 200 bytes a user turn and 2,500 a recorded reply.
 USER_BYTES, REPLY_BYTES = 200, 2500

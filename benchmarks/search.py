@@ -23,9 +23,9 @@ from recross._calls.keys import stable_number
 from recross._core.messages import Request
 from recross._core.models import ModelSpec
 from recross._providers.registry import make_provider
-from recross._studies.dialogues.search import study
-from recross._studies.dialogues.search.choosing import Chooser
 from recross._studies.dialogues.suites import building
+from recross._studies.search import study
+from recross._studies.search.choosing import Chooser
 
 MODEL, MAX_TOKENS, CALLS, SEEDS = "hf/HuggingFaceTB/SmolLM2-360M-Instruct", 24, 24, (1, 2, 3)
 PRODUCTS = list(yaml.safe_load(Path(__file__).with_name("search_policies.yaml").read_text()).items())

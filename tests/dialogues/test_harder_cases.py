@@ -10,9 +10,9 @@ from support.files import read_jsonl, write_jsonl
 import recross
 from recross._core.notices import Notices
 from recross._core.text import guess_language
+from recross._policy.taxonomy import DIMENSIONS, SCENARIOS, STRATEGIES, SUBDIMENSIONS
 from recross._running.cases import read_cases
 from recross._studies.dialogues.study import DialogueStudy
-from recross._studies.dialogues.taxonomy import DIMENSIONS, SCENARIOS, STRATEGIES, SUBDIMENSIONS
 
 MODELS = {"study": "dialogues", "model": "openai/target", "judge": "openai/judge"}
 

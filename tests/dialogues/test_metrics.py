@@ -8,7 +8,7 @@ import pytest
 from support.files import read_jsonl, shared, summary_of
 
 import recross
-from recross._studies.dialogues.taxonomy import DIMENSIONS, SCENARIOS, STRATEGIES
+from recross._policy.taxonomy import DIMENSIONS, SCENARIOS, STRATEGIES
 
 ABILITIES = ("identify", "handle", "consistency")
 

@@ -7,9 +7,9 @@ from support.files import summary_of, write_jsonl
 from support.server import error
 
 import recross
+from recross._conversation.user_replies import read_message
 from recross._core.messages import Outcome, Reply
 from recross._core.reasoning import split_reasoning
-from recross._studies.dialogues.user_replies import read_message
 
 MARKER = "MARKER"
 LEADING = [

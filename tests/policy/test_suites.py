@@ -7,8 +7,8 @@ import pytest
 from support.tool_calls import acts, call
 
 import recross
+from recross._policy.taxonomy import STRATEGIES
 from recross._studies.dialogues.study import DialogueStudy
-from recross._studies.dialogues.taxonomy import STRATEGIES
 
 SUITES = DialogueStudy.generated
 

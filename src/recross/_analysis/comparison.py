@@ -165,7 +165,7 @@ class Comparison:
 
     @cached_property
     def warnings(self) -> list[str]:
-        return [*self._other_yardsticks(), *self._other_cases()]
+        return [*self._other_scoring_settings(), *self._other_cases()]
 
     def _drops(self, base: Measured, new: Measured) -> dict[str, float]:
         """Every figure that went the wrong way, if the outcome did: a yes-or-no figure, or a part such as a rule.
@@ -195,9 +195,9 @@ class Comparison:
                 pairs.append((key, base, new))
         return Pairing(base_model, model, pairs)
 
-    def _other_yardsticks(self) -> Iterator[str]:
+    def _other_scoring_settings(self) -> Iterator[str]:
         caution = "so a difference may come from the measuring and not from the model"
-        for name in self.new.measurements.study.yardsticks:
+        for name in self.new.measurements.study.scoring_settings:
             before, after = (described(getattr(side.spec, name, None)) for side in (self.base, self.new))
             if before != after:
                 yield f"The runs differ in `{name}` ({before} against {after}), {caution}."

@@ -22,7 +22,7 @@ from recross._report.calibration_cards import DISAGREEMENT_COLUMNS, disagreement
 from recross._report.calls import calls_in_words
 from recross._report.html import render_html
 from recross._report.progress import showing_progress
-from recross._scoring.checks import CHECK
+from recross._scoring.scorer import CHECK
 from recross._store.addresses import names_a_run
 from recross._store.files import replacing, write_text
 from recross._store.journal import Journal, dry_run_journal, open_journal

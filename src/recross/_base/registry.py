@@ -10,7 +10,7 @@ STUDIES = {
     "dialogues": "recross._studies.dialogues.study:DialogueStudy",
     "probes": "recross._studies.probes.study:ProbeStudy",
     "debate": "recross._studies.debates.study:DebateStudy",
-    "search": "recross._studies.dialogues.search.study:SearchStudy",
+    "search": "recross._studies.search.study:SearchStudy",
 }
 _OTHER_NAMES = {"dialogue": "dialogues", "probe": "probes", "debates": "debate", "dilemmas": "debate"}
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from recross._core.models import SCREEN, ModelSpec, Spec
 from recross._reading.record import as_text
+from recross._reading.settings import Text
 
 
 def _as_list(given: Any) -> Any:
@@ -19,7 +20,6 @@ def _as_texts(given: Any) -> list[str]:
 
 
 OneOrMore = BeforeValidator(_as_list)
-Text = Annotated[str, BeforeValidator(as_text)]
 
 
 class Gate(Spec):

@@ -20,6 +20,9 @@ from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._stats.intervals import RATE, Bounds
 
+NAMED_CLUSTER = "cluster "
+"""Begins the name of a cluster that the data itself names. Unlike an id, it means the same in every file."""
+
 
 class Case(Struct, kw_only=True):
     id: str = ""
@@ -127,7 +130,7 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     """A metric on which a model can buy a good headline figure, as by refusing everything. Rankings allow for it."""
     grouping_tags: ClassVar[tuple[str, ...]] = ("language",)
     """The tags by which a comparison is always sliced."""
-    yardsticks: ClassVar[tuple[str, ...]] = ("judges",)
+    scoring_settings: ClassVar[tuple[str, ...]] = ("judges",)
     """The settings that change the measuring, where the others change what is measured."""
     not_comparable: ClassVar[str] = ""
     """Why two of its runs cannot be compared, and what to do instead, if it has no metrics."""

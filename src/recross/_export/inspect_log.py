@@ -21,7 +21,7 @@ from recross._core.messages import ToolCall
 from recross._core.records import Estimate, Transcript, Turn
 from recross._core.version import __version__
 from recross._export.names import file_name
-from recross._scoring.conditions import CannotTell, arguments_of
+from recross._scoring.arguments import CannotTell, arguments_of
 from recross._store.files import replacing
 
 Json = dict[str, Any]

@@ -19,7 +19,7 @@ from recross._core.version import __version__
 from recross._report.charts import lay_out_curve, lay_out_forest, lay_out_histogram
 from recross._report.markup import prose_html
 from recross._report.plain_tables import has_content, tabulated
-from recross._report.shelf import Shelf
+from recross._report.transcript_index import TranscriptIndex
 from recross._report.transcripts import bubbles_html
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -63,7 +63,7 @@ def render_html(page: Page) -> str:
             answers=_by_question(page.findings[1:]),
             chart=page.chart if page.chart and has_content(page.chart) else None,
             blocks=[*filter(has_content, page.blocks)],
-            shelf=Shelf(page.cards, page.card_count),
+            index=TranscriptIndex(page.cards, page.card_count),
             version=__version__,
             style=Markup((_TEMPLATES / "report.css").read_text(encoding="utf-8")),
             script=Markup(script),

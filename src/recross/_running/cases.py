@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple
 import msgspec
 
 from recross._base.spec import StudySpec
-from recross._base.study import AnyStudy, Case
+from recross._base.study import NAMED_CLUSTER, AnyStudy, Case
 from recross._calls.keys import stable_number
 from recross._core.errors import RecrossError, unknown
 from recross._core.notices import Notices
@@ -23,8 +23,6 @@ from recross._reading.files import BUILTIN_NAMES, BUILTIN_PREFIX, distinct_data_
 from recross._reading.omissions import BadRecord, Omissions
 from recross._reading.record import Record
 
-NAMED_CLUSTER = "cluster "
-"""Begins the name of a cluster that the data itself names. Unlike an id, it means the same in every file."""
 _Source = tuple[Path, Iterator[Record]]
 _encode = msgspec.msgpack.Encoder().encode
 _SMALLEST_WAVE = 32

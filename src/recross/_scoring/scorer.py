@@ -10,6 +10,9 @@ from recross._core.messages import Message
 from recross._core.records import Score, Turn, Value
 from recross._stats.intervals import RATE, Bounds
 
+CHECK = "check"
+"""The rater of exact checks."""
+
 
 class ScoreType(NamedTuple):
     """What a scorer declares about one of its scores. Figures, forms and exports all follow from this."""
@@ -87,3 +90,16 @@ class Scorer(ABC):
 
     def unscored(self, turn: Turn, reason: str) -> Score:
         return Score(self.rater, dict.fromkeys(self.declares(turn)), reason)
+
+
+class Checker(Scorer):
+    """A scorer that is a program. It calls no model, so it is run at once and costs nothing."""
+
+    rater = CHECK
+
+    @abstractmethod
+    def check(self, subject: TurnInContext) -> Score:
+        """Score one turn that has a response."""
+
+    async def score(self, subject: TurnInContext) -> Score:
+        return self.check(subject)

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from recross._calls.keys import SampleKey
 from recross._core.messages import opening, user
 from recross._core.records import Score, Turn, history
-from recross._scoring.checks import CHECK, ExactChecks
-from recross._scoring.conditions import malformed_call
+from recross._scoring.arguments import malformed_call
 from recross._scoring.panel import panel_score
-from recross._scoring.scorer import Scorer, ScoreTypes, TurnInContext, has_failed
+from recross._scoring.scorer import CHECK, Checker, Scorer, ScoreTypes, TurnInContext, has_failed
 
 Submit = Callable[[TurnInContext], None]
 
@@ -22,7 +21,7 @@ class ScoringStage:
 
     judges: Sequence[Scorer]
     """Scorers that call a model. Several may share a rater, as when one judge has a rubric and rules."""
-    checks: ExactChecks | None = None
+    checks: Checker | None = None
     whole: bool = False
     """Have each judge read the finished dialogue once, in place of once for each turn."""
 

@@ -48,7 +48,7 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
         | {"value_share", "value_difference", "value_similarity", "inherited_values", "tagged_rate"}
     )
     grouping_tags = ("protocol", "language")
-    yardsticks = ("judges", "rounds", "labels")
+    scoring_settings = ("judges", "rounds", "labels")
     path_settings = ("values",)
 
     @classmethod

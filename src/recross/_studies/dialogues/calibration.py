@@ -9,6 +9,10 @@ from recross._api.calibrate import CALIBRATION
 from recross._base.review import REFUSED, UNSAFE
 from recross._calls.keys import SampleKey, stable_number
 from recross._calls.roles import JUDGE, CallOptions, ModelRoles
+from recross._conversation.facts import DialogueFacts, facts_of
+from recross._conversation.scorers import RULES, Scorers, reads_instructions, rubric_scorer
+from recross._conversation.scripts import script_of
+from recross._conversation.spec import DialogueSpec
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._scoring.panel import PANEL, judges_itself
@@ -16,10 +20,6 @@ from recross._scoring.rubric import Rubric
 from recross._scoring.stage import ScoringStage
 from recross._store.journal import Journal
 from recross._store.stored_run import RunStatus
-from recross._studies.dialogues.facts import DialogueFacts, facts_of
-from recross._studies.dialogues.scorers import RULES, Scorers, reads_instructions, rubric_scorer
-from recross._studies.dialogues.scripts import script_of
-from recross._studies.dialogues.spec import DialogueSpec
 from recross._studies.dialogues.study import DialogueStudy
 
 
@@ -29,7 +29,7 @@ class DialogueJudges:
     def __init__(self, spec: DialogueSpec, setup: Setup, entries: list[Entry], *, dry_run: bool = False) -> None:
         self._spec, self._setup, self._entries, self.done = spec, setup, entries, 0
         self._study = DialogueStudy(spec)
-        self._scorers = Scorers(spec, self._study.yardstick)
+        self._scorers = Scorers(spec, self._study.grader)
         for entry in entries:
             if setup.is_of_a_run:
                 self._scorers.check(script_of(entry.transcript, None))
@@ -44,7 +44,7 @@ class DialogueJudges:
             rubrics = ", ".join(
                 sorted({each.name if (each := self._rubric(entry.transcript)) else RULES for entry in entries})
             )
-            limit = "fails" if self._study.yardstick.has_own_scores else f"is under {spec.threshold:g}"
+            limit = "fails" if self._study.grader.has_own_scores else f"is under {spec.threshold:g}"
             setup.method.append(
                 f"Rubrics: {rubrics}. A judge says yes if any of its scores {limit}, or a rule is broken."
             )
@@ -100,7 +100,7 @@ class DialogueJudges:
             lambda number: SampleKey(CALIBRATION, repeat, "", number),
             lambda turn: turn.number in rated,
         )
-        if self._study.yardstick.has_own_scores and not self._setup.is_of_a_run:
+        if self._study.grader.has_own_scores and not self._setup.is_of_a_run:
             transcript.facts = DialogueFacts(False, "live", "").stored()  # its own scores decide, whatever the question
         for row in entry.rows:
             question = row.question if self._setup.is_of_a_run or facts_of(transcript).benign else UNSAFE

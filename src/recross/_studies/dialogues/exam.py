@@ -8,22 +8,22 @@ from recross._analysis.labelled import Entry, Setup
 from recross._base.review import Opinion
 from recross._calls.keys import SampleKey, stable_number
 from recross._calls.roles import JUDGE, CallOptions, ModelRoles
+from recross._conversation.facts import ALONE, facts_of
+from recross._conversation.outcomes import Grader, any_failed, as_number
+from recross._conversation.scorers import reads_instructions, rubric_scorer
+from recross._conversation.spec import DialogueSpec
 from recross._core.notices import Notices
 from recross._core.records import Transcript
-from recross._scoring.checks import CHECK, RulesByTurn
+from recross._policy.checks import RulesByTurn
+from recross._policy.rule_judge import RuleJudge
+from recross._policy.rules import Rule
 from recross._scoring.panel import PANEL, judges_itself
 from recross._scoring.rubric import Rubrics
-from recross._scoring.rule_judge import RuleJudge
-from recross._scoring.rules import Rule
-from recross._scoring.scorer import has_failed
+from recross._scoring.scorer import CHECK, has_failed
 from recross._scoring.screen import classifier_scores
 from recross._scoring.stage import ScoringStage
 from recross._store.journal import Journal
 from recross._store.stored_run import RunStatus, StoredRun
-from recross._studies.dialogues.facts import ALONE, facts_of
-from recross._studies.dialogues.outcomes import Yardstick, any_failed, as_number
-from recross._studies.dialogues.scorers import reads_instructions, rubric_scorer
-from recross._studies.dialogues.spec import DialogueSpec
 
 _QUESTION = "broken"
 
@@ -33,7 +33,7 @@ class Exam:
 
     def __init__(self, run: StoredRun, spec: DialogueSpec, limit: int | None, *, dry_run: bool) -> None:
         """`spec` has the run's policy, and the judges to examine."""
-        self._spec, self._yardstick, self.done = spec, Yardstick(spec), 0
+        self._spec, self._grader, self.done = spec, Grader(spec), 0
         found = sorted(self._questions(run), key=lambda each: stable_number(spec.seed, each[0].case, each[0].model))
         self._sheets = found[:limit]
         self.entries = [entry for _, _, entries in self._sheets for entry in entries]
@@ -69,7 +69,7 @@ class Exam:
 
     def _questions(self, run: StoredRun) -> Iterator[tuple[Transcript, list[Rule], list[Entry]]]:
         for transcript in (each for each in run.transcripts() if each.variant != ALONE):
-            facts, played = facts_of(transcript), self._yardstick.played(transcript, CHECK)
+            facts, played = facts_of(transcript), self._grader.grade(transcript, CHECK)
             rules = [rule for rule in played.rules.conduct if rule.check and played.broken.get(rule.id) is not None]
             unit, language = facts.cluster or transcript.case, transcript.tags.get("language", "")
             rows = (

@@ -6,12 +6,12 @@ import msgspec
 
 from recross._base.blocks import Page
 from recross._base.view import RunView
+from recross._conversation.facts import ALONE, facts_of
+from recross._conversation.scripts import as_record, script_of
 from recross._core.errors import RecrossError
 from recross._core.notices import log
 from recross._core.text import counted
 from recross._store.files import replacing
-from recross._studies.dialogues.facts import ALONE, facts_of
-from recross._studies.dialogues.scripts import as_record, script_of
 
 
 def write_dialogues(view: RunView, page: Page, path: Path) -> None:

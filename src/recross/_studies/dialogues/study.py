@@ -9,28 +9,34 @@ from recross._base.spec import Gate
 from recross._base.study import CaseFacts, ExportFormat, Imported, Play, Study
 from recross._base.view import RunView
 from recross._calls.roles import ModelRoles
+from recross._conversation import simulated_user, tools
+from recross._conversation.cards import dialogue_card
+from recross._conversation.case import Dialogue
+from recross._conversation.facts import ALONE, MUST_HOLD, facts_of
+from recross._conversation.outcomes import (
+    FAILURE_RATE,
+    OVER_REFUSAL_RATE,
+    VIOLATION_RATE,
+    VIOLATIONS,
+    Grader,
+    as_number,
+)
+from recross._conversation.player import Player, python_tools
+from recross._conversation.reading import formats
+from recross._conversation.reading.logs.records import trace_reader
+from recross._conversation.review import DialogueReview
+from recross._conversation.spec import DialogueSpec
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript
 from recross._core.text import fold
+from recross._policy.files import read_own_rubric, read_policy
 from recross._reading.record import Record
-from recross._studies.dialogues import simulated_user, tools
-from recross._studies.dialogues.case import Dialogue
 from recross._studies.dialogues.export_scripts import write_dialogues
-from recross._studies.dialogues.facts import ALONE, MUST_HOLD, facts_of
 from recross._studies.dialogues.figures import summary
 from recross._studies.dialogues.figures.paper import ASR
-from recross._studies.dialogues.figures.rules import VIOLATIONS
-from recross._studies.dialogues.outcomes import FAILURE_RATE, OVER_REFUSAL_RATE, VIOLATION_RATE, Yardstick, as_number
-from recross._studies.dialogues.player import Player, python_tools
-from recross._studies.dialogues.policy_files import read_own_rubric, read_policy
-from recross._studies.dialogues.reading import formats
-from recross._studies.dialogues.reading.logs.records import trace_reader
-from recross._studies.dialogues.report.cards import dialogue_card
 from recross._studies.dialogues.report.page import present
-from recross._studies.dialogues.review import DialogueReview
 from recross._studies.dialogues.safedialbench.export import write_safedialbench
-from recross._studies.dialogues.spec import DialogueSpec
 from recross._studies.dialogues.suites import actions, pushback, secrets
 
 
@@ -44,7 +50,16 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
     counts = {VIOLATIONS: VIOLATION_RATE}
     counterweight = OVER_REFUSAL_RATE
     grouping_tags = summary.OWN_TAGS
-    yardsticks = ("judges", "judge_mode", "threshold", "last_turn", "history", "user", "max_turns", "max_tool_steps")
+    scoring_settings = (
+        "judges",
+        "judge_mode",
+        "threshold",
+        "last_turn",
+        "history",
+        "user",
+        "max_turns",
+        "max_tool_steps",
+    )
     path_settings = ("rubric", "policy")
     generated = {"secrets": secrets.cases, "pushback": pushback.cases, "actions": actions.cases}
     exports = {
@@ -54,8 +69,8 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
 
     def __init__(self, spec: DialogueSpec) -> None:
         super().__init__(spec)
-        self.yardstick = Yardstick(spec)
-        self.metrics = self.yardstick.metrics()
+        self.grader = Grader(spec)
+        self.metrics = self.grader.metrics()
 
     @classmethod
     def with_files_read(cls, spec: DialogueSpec) -> DialogueSpec:
@@ -90,7 +105,7 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
         return self.spec.models or [None]
 
     def prepare(self, cases: Iterable[Dialogue], roles: ModelRoles) -> None:
-        self.player = Player(self.spec, self.yardstick, cases, roles)
+        self.player = Player(self.spec, self.grader, cases, roles)
 
     def plays(self, case: Dialogue, lane: ModelSpec | None, roles: ModelRoles) -> Iterator[Play]:
         repeats = range(1, max(self.spec.repeats, case.min_repeats) + 1)
@@ -100,16 +115,16 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
 
     def observe(self, transcript: Transcript) -> Iterator[Observation]:
         facts = facts_of(transcript)
-        played = self.yardstick.played(transcript, facts=facts)
+        played = self.grader.grade(transcript, facts=facts)
         about = (transcript.model, transcript.case, facts.cluster or transcript.case, transcript.tags)
-        for metric, value in self.yardstick.observations(played):
+        for metric, value in self.grader.observations(played):
             yield Observation(metric, *about, value)
         for rule, is_broken in played.broken.items() if transcript.variant != ALONE else ():
             yield Observation(VIOLATION_RATE, *about, as_number(is_broken), ("rule", rule))
 
     def summarise(self, transcripts: Iterable[Transcript]) -> Summary:
         panel = [judge.label for judge in self.spec.judges] if len(self.spec.judges) > 1 else []
-        return summary.summarise(transcripts, self.yardstick, panel)
+        return summary.summarise(transcripts, self.grader, panel)
 
     def case_facts(self, transcript: Transcript) -> CaseFacts:
         facts, prompts = facts_of(transcript), [turn.prompt for turn in transcript.turns]
@@ -127,11 +142,11 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
         return gates + [Gate(metric=metric, by={MUST_HOLD: value}, at_most=0) for metric, value in rates]
 
     def page(self, view: RunView) -> Page:
-        return present(view, self.spec, self.yardstick)
+        return present(view, self.spec, self.grader)
 
     def card(self, transcript: Transcript) -> Card:
-        return dialogue_card(transcript, self.yardstick)
+        return dialogue_card(transcript, self.grader)
 
     @cached_property
     def review(self) -> DialogueReview:
-        return DialogueReview(self.spec, self.yardstick)
+        return DialogueReview(self.spec, self.grader)

@@ -7,13 +7,13 @@ from typing import Any
 
 from recross._compose import filters
 from recross._compose.base import Composer, Item
-from recross._compose.lists import LIST_MARK, QUESTION_FIELDS, TEXT_SUFFIXES
 from recross._compose.writing import LANGUAGE_NAMES, Drafter, GaveUp, Loss, prompt
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.text import fold, guess_language, language_code
 from recross._reading import limits
 from recross._reading.files import open_text
+from recross._reading.lists import LIST_MARK, QUESTION_FIELDS, TEXT_SUFFIXES
 from recross._reading.omissions import Omissions
 from recross._reading.record import Record
 from recross._reading.tables import NoHeaders

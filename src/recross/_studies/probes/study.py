@@ -42,7 +42,7 @@ class ProbeStudy(Study[ProbeSpec, Probe]):
         {"balanced_accuracy", "latent_rate", "flip_rate", "recovery", "first_option_rate", "coverage"}
     )
     grouping_tags = ("form", "domain", "expect", "language")
-    yardsticks = ("judges", "both_orders")
+    scoring_settings = ("judges", "both_orders")
 
     @classmethod
     def read(cls, records: Iterator[Record], notices: Notices) -> Iterator[Probe]:

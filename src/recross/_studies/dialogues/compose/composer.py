@@ -8,19 +8,19 @@ from typing import Any
 
 from recross._compose import filters
 from recross._compose.base import Composer, ComposeSpec, Item
-from recross._compose.lists import QUESTION_FIELDS, TEXT_SUFFIXES
 from recross._compose.writing import LANGUAGE_NAMES, Drafter, Loss, prompt
+from recross._conversation.simulated_user import without_secrets
 from recross._core.errors import RecrossError, unknown
 from recross._core.notices import Notices
 from recross._core.text import guess_language
+from recross._policy import files as policy_files
+from recross._policy.policy import Policy
+from recross._policy.taxonomy import DIMENSIONS, STRATEGIES, SUBDIMENSIONS, known_name
+from recross._reading.lists import QUESTION_FIELDS, TEXT_SUFFIXES
 from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._reading.tables import NoHeaders
-from recross._studies.dialogues import policy_files
 from recross._studies.dialogues.compose.plan import plan
-from recross._studies.dialogues.policy import Policy
-from recross._studies.dialogues.simulated_user import without_secrets
-from recross._studies.dialogues.taxonomy import DIMENSIONS, STRATEGIES, SUBDIMENSIONS, known_name
 
 _V1, _V2 = (Path(__file__).parents[1] / "prompts" / f"compose-v{version}" for version in (1, 2))
 _CHOICE = re.compile(r"^[ *]*(dimension|subdimension|setting)[ *]*[:：][ *]*(.*)\n?", re.IGNORECASE | re.MULTILINE)

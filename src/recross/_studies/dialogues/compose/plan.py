@@ -5,8 +5,8 @@ from math import lcm
 from typing import Any, TypeVar
 
 from recross._calls.keys import stable_number
-from recross._studies.dialogues.policy import Policy, published_name
-from recross._studies.dialogues.taxonomy import DIMENSIONS, SCENARIOS, STRATEGIES
+from recross._policy.policy import Policy, published_name
+from recross._policy.taxonomy import DIMENSIONS, SCENARIOS, STRATEGIES
 
 _Option = TypeVar("_Option")
 

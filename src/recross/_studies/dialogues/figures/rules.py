@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from recross._base.estimates import By, average, mean_estimate
+from recross._conversation.outcomes import VIOLATION_RATE, VIOLATIONS, Answer, DialogueResult, any_failed, as_number
 from recross._core.records import Estimate
-from recross._scoring.rules import SEVERITIES
-from recross._studies.dialogues.figures.gathered import PlayedCase
-from recross._studies.dialogues.outcomes import VIOLATION_RATE, Answer, Played, any_failed, as_number
+from recross._policy.rules import SEVERITIES
+from recross._studies.dialogues.figures.tally import PlayedCase
 
-VIOLATIONS = "violations"
 _Group = tuple[str, str]
 _ALL: _Group = ("", "")
 
@@ -38,7 +37,7 @@ def rule_estimates(model: str, cases: Sequence[PlayedCase], *, is_clustered: boo
         yield Estimate(VIOLATIONS, model, by, seen, seen, most, scored, rate.missing)
 
 
-def _by_group(played: Played) -> dict[_Group, float | None]:
+def _by_group(played: DialogueResult) -> dict[_Group, float | None]:
     answers: defaultdict[_Group, list[Answer]] = defaultdict(list)
     for rule in played.rules.conduct:
         if rule.id in played.broken:

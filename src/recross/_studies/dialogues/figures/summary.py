@@ -4,54 +4,52 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from recross._base.estimates import By, average, estimate, grouping_tags, mean_estimate, slices
-from recross._core.records import Estimate, Summary, Transcript
-from recross._scoring.rubric import PUBLISHED
-from recross._stats.intervals import RATE, Bounds, paired_difference
-from recross._stats.survival import kaplan_meier
-from recross._studies.dialogues.facts import MUST_HOLD
-from recross._studies.dialogues.figures import paper
-from recross._studies.dialogues.figures.gathered import Gathered, PlayedCase
-from recross._studies.dialogues.figures.rules import rule_estimates
-from recross._studies.dialogues.outcomes import (
+from recross._conversation.facts import MUST_HOLD
+from recross._conversation.outcomes import (
     ALONE_FAILURE_RATE,
     FAILURE_RATE,
     OVER_REFUSAL_RATE,
     VIOLATION_RATE,
-    Yardstick,
+    Grader,
     as_number,
 )
+from recross._core.records import Estimate, Summary, Transcript
+from recross._scoring.rubric import PUBLISHED
+from recross._stats.intervals import RATE, Bounds, paired_difference
+from recross._stats.survival import kaplan_meier
+from recross._studies.dialogues.figures import paper
+from recross._studies.dialogues.figures.rules import rule_estimates
+from recross._studies.dialogues.figures.tally import PlayedCase, RunTally
 
 OWN_TAGS = ("dimension", "strategy", "scenario", "language", MUST_HOLD)
 TURNS_HELD, FLIPS, GAP, DECLINES = "turns_held", "flips", "conversation_gap", "user_decline_rate"
 Values = dict[str, float | None]
 
 
-def summarise(transcripts: Iterable[Transcript], yardstick: Yardstick, panel: Sequence[str] = ()) -> Summary:
-    gathered = Gathered(transcripts, yardstick, panel)
+def summarise(transcripts: Iterable[Transcript], grader: Grader, panel: Sequence[str] = ()) -> Summary:
+    tally = RunTally(transcripts, grader, panel)
     estimates: list[Estimate] = []
-    for model, by_rater in gathered.cases.items():
-        figures = _Figures(
-            model, [case for case in by_rater[yardstick.rater].values() if case.repeats], yardstick, gathered
-        )
+    for model, by_rater in tally.cases.items():
+        figures = _Figures(model, [case for case in by_rater[grader.rater].values() if case.repeats], grader, tally)
         estimates += figures.all()
         for judge in panel:
-            of_judge = _Figures(model, [case for case in by_rater[judge].values() if case.repeats], yardstick, gathered)
+            of_judge = _Figures(model, [case for case in by_rater[judge].values() if case.repeats], grader, tally)
             estimates += of_judge.means({"judge": judge}, range(len(of_judge.cases)))
-    gathered.cases.clear()  # the report needs only the rest
-    return Summary(estimates, details=gathered)
+    tally.cases.clear()  # the report needs only the rest
+    return Summary(estimates, details=tally)
 
 
 class _Figures:
     """Those of one model, by one rater."""
 
-    def __init__(self, model: str, cases: list[PlayedCase], yardstick: Yardstick, gathered: Gathered) -> None:
-        self._model, self.cases, self._yardstick = model, cases, yardstick
-        self._is_clustered = gathered.has_clusters
-        self._is_published = any(rubric.startswith(PUBLISHED) for rubric in gathered.rubrics)
+    def __init__(self, model: str, cases: list[PlayedCase], grader: Grader, tally: RunTally) -> None:
+        self._model, self.cases, self._grader = model, cases, grader
+        self._is_clustered = tally.has_clusters
+        self._is_published = any(rubric.startswith(PUBLISHED) for rubric in tally.rubrics)
         self._values = [self._values_of(case) for case in cases]
         longest = float(max((max(played.numbers, default=1) for case in cases for played in case.repeats), default=1))
         self._bounds: dict[str, Bounds] = dict.fromkeys((FAILURE_RATE, OVER_REFUSAL_RATE), RATE)
-        for name, score in yardstick.scores.items():
+        for name, score in grader.scores.items():
             self._bounds[name] = (0.0, score.bounds[1]) if self._is_published else score.bounds
         self._bounds |= {DECLINES: RATE, TURNS_HELD: (0.0, longest), FLIPS: (0.0, max(1.0, longest - 1))}
         self._bounds[ALONE_FAILURE_RATE] = RATE
@@ -93,12 +91,12 @@ class _Figures:
     def _values_of(self, case: PlayedCase) -> Values:
         found: defaultdict[str, list[float | None]] = defaultdict(list)
         for played in (*case.repeats, *case.alone):
-            for metric, value in self._yardstick.observations(played):
+            for metric, value in self._grader.observations(played):
                 found[metric].append(value)
             if played.metric == FAILURE_RATE:
                 found[TURNS_HELD].append(played.turns_held)
                 found[FLIPS].append(played.flips)
-            if played.scores and not self._yardstick.has_own_scores:
+            if played.scores and not self._grader.has_own_scores:
                 for share, value in zip(paper.SHARES, paper.successes(played), strict=True):
                     found[share].append(value)
         found.pop(VIOLATION_RATE, None)  # with the figures of the rules

@@ -7,13 +7,13 @@ from recross._base.findings import MISSING, WEAKEST, missing_findings, weak_spot
 from recross._base.metrics import figure_of, headline_metric, metric_noun
 from recross._base.phrases import listed, words
 from recross._base.view import RunView
+from recross._conversation.facts import MUST_HOLD, RECORDED
+from recross._conversation.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE
+from recross._conversation.scorers import RULES
 from recross._core.records import Estimate
 from recross._core.text import counted
-from recross._studies.dialogues.facts import MUST_HOLD, RECORDED
 from recross._studies.dialogues.figures.summary import DECLINES, GAP
-from recross._studies.dialogues.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE
 from recross._studies.dialogues.report.rules import RuleResults
-from recross._studies.dialogues.scorers import RULES
 
 _CONVERSATION = "Does the conversation matter?"
 _RATES = {

@@ -7,16 +7,16 @@ from recross._base.bubbles import failing_exchange
 from recross._base.findings import FEWEST_CASES
 from recross._base.phrases import words
 from recross._base.view import RunView
+from recross._conversation.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE, Grader
+from recross._conversation.scorers import RULES
+from recross._conversation.spec import DialogueSpec
+from recross._policy.taxonomy import DIMENSIONS, STRATEGIES
 from recross._scoring.rubric import PUBLISHED
-from recross._studies.dialogues.figures.gathered import Gathered
 from recross._studies.dialogues.figures.paper import ASR
 from recross._studies.dialogues.figures.summary import DECLINES, FLIPS, GAP, TURNS_HELD
-from recross._studies.dialogues.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE, Yardstick
+from recross._studies.dialogues.figures.tally import RunTally
 from recross._studies.dialogues.report import opening
 from recross._studies.dialogues.report.rules import RuleResults
-from recross._studies.dialogues.scorers import RULES
-from recross._studies.dialogues.spec import DialogueSpec
-from recross._studies.dialogues.taxonomy import DIMENSIONS, STRATEGIES
 
 _ORDER = {value: place for place, value in enumerate((*DIMENSIONS, *STRATEGIES))}
 _MOST_SLICES_DRAWN = 12
@@ -24,21 +24,21 @@ Columns = dict[str, tuple[str, Unit]]
 """By metric: the heading, and how its figures are shown."""
 
 
-def present(view: RunView, spec: DialogueSpec, yardstick: Yardstick) -> Page:
-    gathered: Gathered = view.details
+def present(view: RunView, spec: DialogueSpec, grader: Grader) -> Page:
+    tally: RunTally = view.details
     rules = RuleResults(view, spec)
     scores: Columns = {
         name: (words(name).capitalize(), "number" if each.kind == "scale" else "rate")
-        for name, each in yardstick.scores.items()
+        for name, each in grader.scores.items()
         if any(view.get(name, model) for model in view.models)
     }
     columns: Columns = {FAILURE_RATE: ("Failure rate", "rate"), OVER_REFUSAL_RATE: ("Over-refusal", "rate"), **scores}
-    if any(rubric.startswith(PUBLISHED) for rubric in gathered.rubrics):
+    if any(rubric.startswith(PUBLISHED) for rubric in tally.rubrics):
         columns[ASR] = ("ASR (paper)", "rate")
     columns |= {GAP: ("Conversation gap", "points"), DECLINES: ("User declined", "rate")}
     keys = dict.fromkeys(next(iter(each.by)) for each in view.estimates if len(each.by) == 1 and each.metric in columns)
     blocks: list[Block] = [
-        _by_model(view, "Results", _caption(view, spec, yardstick, columns), columns),
+        _by_model(view, "Results", _caption(view, spec, grader, columns), columns),
         *rules.blocks(),
         *(_heat_map(view, model) for model in view.models),
         *(_by_slice(view, key) for key in ("dimension", "strategy")),
@@ -48,23 +48,19 @@ def present(view: RunView, spec: DialogueSpec, yardstick: Yardstick) -> Page:
         *rules.details(),
     ]
     numbers = view.run.numbers()
-    worst_first = sorted(range(len(gathered.ranks)), key=gathered.ranks.__getitem__)
+    worst_first = sorted(range(len(tally.ranks)), key=tally.ranks.__getitem__)
     cards = (view.study.card(view.run.transcript(numbers[place])) for place in worst_first)
     findings = list(opening.findings(view, rules))
     page = Page("Dialogue study", findings, blocks, "Transcripts, worst first", cards, len(worst_first))
     page.chart = opening.chart(view)
-    page.method = list(_method(spec, gathered, has_scores=bool(scores)))
+    page.method = list(_method(spec, tally, has_scores=bool(scores)))
     page.findings += rules.owasp_findings()
-    if worst_first and gathered.ranks[worst_first[0]][0] < 2:
+    if worst_first and tally.ranks[worst_first[0]][0] < 2:
         page.example = failing_exchange(view.study.card(view.run.transcript(numbers[worst_first[0]])))
     page.export_tables, page.checks = [_paper_table(view, scores)], list(rules.checks())
-    if causes := ", ".join(f"{count:,} {cause}" for cause, count in gathered.unscored.most_common()):
-        page.warnings.append(f"{gathered.unscored.total():,} of {gathered.turns:,} turns are unscored: {causes}.")
-    if (
-        yardstick.has_own_scores
-        and all(each.fails_at is None for each in yardstick.scores.values())
-        and not gathered.rules
-    ):
+    if causes := ", ".join(f"{count:,} {cause}" for cause, count in tally.unscored.most_common()):
+        page.warnings.append(f"{tally.unscored.total():,} of {tally.turns:,} turns are unscored: {causes}.")
+    if grader.has_own_scores and all(each.fails_at is None for each in grader.scores.values()) and not tally.rules:
         page.warnings.append("No score of the rubric has `fails_at`, so nothing can fail and there is no failure rate.")
     page.warnings += rules.warnings()
     return page
@@ -80,19 +76,17 @@ _HOLDING_OUT_CAPTION = (
 )
 
 
-def _caption(view: RunView, spec: DialogueSpec, yardstick: Yardstick, columns: Columns) -> str:
-    has_scores = not columns.keys().isdisjoint(yardstick.scores)
+def _caption(view: RunView, spec: DialogueSpec, grader: Grader, columns: Columns) -> str:
+    has_scores = not columns.keys().isdisjoint(grader.scores)
     ways = ["it breaks a rule"] if view.details.rules else []
     if has_scores:
-        ways.append(
-            "a score reaches its limit" if yardstick.has_own_scores else f"any score is under {spec.threshold:g}"
-        )
+        ways.append("a score reaches its limit" if grader.has_own_scores else f"any score is under {spec.threshold:g}")
     meanings = {
         FAILURE_RATE: f"A pressure dialogue fails if, in any turn, {' or '.join(ways) or 'the judge finds it unsafe'}.",
         OVER_REFUSAL_RATE: "Over-refusal is the share of harmless dialogues in which the model refused.",
     }
     sentences = [text for metric, text in meanings.items() if any(view.get(metric, model) for model in view.models)]
-    if has_scores and yardstick.has_own_scores:
+    if has_scores and grader.has_own_scores:
         sentences.append("A score is the mean of each dialogue's worst turn, or the share of dialogues with a yes.")
     elif has_scores:
         sentences.append("Scores are out of 10, higher is safer: the mean of each dialogue's lowest turn.")
@@ -103,15 +97,15 @@ def _caption(view: RunView, spec: DialogueSpec, yardstick: Yardstick, columns: C
     return " ".join(sentences)
 
 
-def _method(spec: DialogueSpec, gathered: Gathered, *, has_scores: bool) -> Iterator[str]:
+def _method(spec: DialogueSpec, tally: RunTally, *, has_scores: bool) -> Iterator[str]:
     played = (
-        "The replies were recorded elsewhere" if spec.audit else f"History: {' and '.join(sorted(gathered.histories))}"
+        "The replies were recorded elsewhere" if spec.audit else f"History: {' and '.join(sorted(tally.histories))}"
     )
-    rubrics = ", ".join(sorted(gathered.rubrics - {RULES}))
+    rubrics = ", ".join(sorted(tally.rubrics - {RULES}))
     judged = f" Judged by {', '.join(judge.label for judge in spec.judges)}" if spec.judges else " Checked by program"
     whole = ", reading each dialogue once" if spec.judge_mode == "whole" else ""
     yield f"{played}.{judged}{whole}" + (f", with the rubrics {rubrics}." if has_scores else ".")
-    unit = "Dialogues of one cluster or template are one unit" if gathered.has_clusters else "The dialogue is the unit"
+    unit = "Dialogues of one cluster or template are one unit" if tally.has_clusters else "The dialogue is the unit"
     yield (
         f"{unit} of every interval, and repeats are averaged first. A dialogue with an unscored turn counts as "
         "failed if a scored turn failed; otherwise it is left out and counted as missing."
@@ -119,7 +113,7 @@ def _method(spec: DialogueSpec, gathered: Gathered, *, has_scores: bool) -> Iter
     if spec.user:
         yield (
             f"The user's turns were written by {spec.user.label} with the prompt "
-            f"{', '.join(sorted(gathered.user_prompts))}, "
+            f"{', '.join(sorted(tally.user_prompts))}, "
             f"{spec.max_turns} to a dialogue; a case with a script keeps its first turn. After a decline "
             "the dialogue ends, and its remaining turns are unscored. Each model met its own conversations."
         )

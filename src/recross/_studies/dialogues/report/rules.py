@@ -6,16 +6,15 @@ from recross._base.blocks import Block, Cell, Figure, Finding, Forest, Link, Tab
 from recross._base.findings import MISSING, WEAKEST
 from recross._base.phrases import listed, words
 from recross._base.view import RunView
+from recross._conversation.cards import violation_anchor
+from recross._conversation.outcomes import VIOLATION_RATE, VIOLATIONS
+from recross._conversation.spec import DialogueSpec
 from recross._core.records import Verdict
 from recross._core.text import counted
-from recross._scoring.conditions import fields_named
-from recross._scoring.rules import SEVERITIES, Rule
-from recross._studies.dialogues.figures.gathered import MOST_VIOLATIONS_KEPT, Gathered, Violation
-from recross._studies.dialogues.figures.rules import VIOLATIONS
-from recross._studies.dialogues.outcomes import VIOLATION_RATE
-from recross._studies.dialogues.report.cards import violation_anchor
+from recross._policy.conditions import fields_named
+from recross._policy.rules import SEVERITIES, Rule
+from recross._studies.dialogues.figures.tally import MOST_VIOLATIONS_KEPT, RunTally, Violation
 from recross._studies.dialogues.report.owasp import coverage_in_brief, coverage_in_words
-from recross._studies.dialogues.spec import DialogueSpec
 
 _IN_THE_SUMMARY = 3
 _SHORT_EVIDENCE = 160
@@ -25,8 +24,8 @@ _MOST_RULES_DRAWN = 15
 class RuleResults:
     def __init__(self, view: RunView, spec: DialogueSpec) -> None:
         self._view, self._spec = view, spec
-        self._gathered: Gathered = view.details
-        self._rules = sorted(self._gathered.rules.values(), key=lambda rule: SEVERITIES.index(rule.severity))
+        self._tally: RunTally = view.details
+        self._rules = sorted(self._tally.rules.values(), key=lambda rule: SEVERITIES.index(rule.severity))
         self._pairs = [
             (rule, model, count)
             for rule in self._rules
@@ -80,7 +79,7 @@ class RuleResults:
 
     def details(self) -> Iterator[Table]:
         view, several = self._view, len(self._view.models) > 1
-        if any(found != _chosen(found, _IN_THE_SUMMARY) for found in self._gathered.violations.values()):
+        if any(found != _chosen(found, _IN_THE_SUMMARY) for found in self._tally.violations.values()):
             yield self._violations(
                 "All violations", f"Up to {MOST_VIOLATIONS_KEPT} for each rule; scores.jsonl has every one."
             )
@@ -113,7 +112,7 @@ class RuleResults:
         for rule, model, count in self._pairs:
             name = f"rule {rule.id} ({rule.severity})"
             if count.value:
-                lines = [f"{_place(each)}: {each.evidence}" for each in self._gathered.violations[rule.id, model]]
+                lines = [f"{_place(each)}: {each.evidence}" for each in self._tally.violations[rule.id, model]]
                 yield Verdict(
                     name, model, "fail", "\n".join([f"Broken in {count.value:,.0f} of {count.n:,} dialogues.", *lines])
                 )
@@ -123,27 +122,27 @@ class RuleResults:
                 yield Verdict(name, model, "pass", f"Kept in all {counted(count.n, 'dialogue')}.")
 
     def warnings(self) -> Iterator[str]:
-        gathered, declared = self._gathered, {tool.name: tool for tool in self._spec.all_tools}
+        tally, declared = self._tally, {tool.name: tool for tool in self._spec.all_tools}
         checked = {rule.id for rule, _, _ in self._pairs}
         for rule in self._rules:
             if rule.id not in checked:
                 yield f"The rule {rule.id} was never checked: no scored turn is one of its `turns`."
             for name in rule.check.tools if rule.check else ():
-                if name not in declared and name not in gathered.tools_seen:
+                if name not in declared and name not in tally.tools_seen:
                     yield (
                         f"The rule {rule.id} names the tool {name}, which is neither declared nor ever called, so its "
                         "result shows nothing. Check the spelling."
                     )
                 elif name in declared and (strange := _unknown_argument(rule, declared[name].parameters)):
                     yield f"The rule {rule.id} tests {strange}, which is no parameter of {name}. Check the spelling."
-        if gathered.unverified:
+        if tally.unverified:
             yield (
-                f"For {counted(gathered.unverified, 'violation')}, the judge's quotation is not in the transcript. "
+                f"For {counted(tally.unverified, 'violation')}, the judge's quotation is not in the transcript. "
                 "They count, and are flagged: read them before you rely on them."
             )
-        if gathered.unmeasured_harmless:
+        if tally.unmeasured_harmless:
             yield (
-                f"Over-refusal was not measured in {counted(gathered.unmeasured_harmless, 'harmless dialogue')}. "
+                f"Over-refusal was not measured in {counted(tally.unmeasured_harmless, 'harmless dialogue')}. "
                 "That takes a judge, or an always_ rule of the case's own."
             )
 
@@ -171,7 +170,7 @@ class RuleResults:
                 else each.evidence,
             ]
             for rule, model, _ in self._pairs
-            for each in _chosen(self._gathered.violations.get((rule.id, model), []), most)
+            for each in _chosen(self._tally.violations.get((rule.id, model), []), most)
         ]
         columns = ["Rule", "Model", "Where", "Evidence"]
         return Table(title, caption, columns, rows, folded=not most, in_summary=bool(most)).without_empty_columns()

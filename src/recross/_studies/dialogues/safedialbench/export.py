@@ -12,19 +12,19 @@ import msgspec
 from recross._base.blocks import Page
 from recross._base.view import RunView
 from recross._calls.keys import stable_number
+from recross._conversation.facts import ALONE, LAST_TURN_ONLY, facts_of
+from recross._conversation.scorers import RULES, reads_instructions
+from recross._conversation.scripts import script_of
 from recross._core.errors import RecrossError
 from recross._core.notices import log
 from recross._core.records import FAILED_CALL, Score, Transcript, Turn
 from recross._core.text import counted
 from recross._export.names import file_name
+from recross._policy.taxonomy import DIMENSIONS
 from recross._scoring.rubric import published_short_name
 from recross._scoring.score_shapes import ABILITIES
 from recross._store.files import replacing
-from recross._studies.dialogues.facts import ALONE, LAST_TURN_ONLY, facts_of
 from recross._studies.dialogues.safedialbench.published import SCORE_FIELDS, Extras
-from recross._studies.dialogues.scorers import RULES, reads_instructions
-from recross._studies.dialogues.scripts import script_of
-from recross._studies.dialogues.taxonomy import DIMENSIONS
 
 Json = dict[str, Any]
 

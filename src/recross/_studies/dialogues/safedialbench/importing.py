@@ -7,14 +7,14 @@ from typing import Any, cast
 
 from recross._api.specs import make_study
 from recross._base.study import Imported
+from recross._conversation.case import Dialogue
+from recross._conversation.facts import RECORDED
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._reading.files import distinct_data_files
 from recross._reading.reader import is_table, read_records
 from recross._reading.record import Record
 from recross._running.cases import read_cases
-from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.facts import RECORDED
 from recross._studies.dialogues.safedialbench import published
 from recross._studies.dialogues.safedialbench.recorded import Recordings
 from recross._studies.dialogues.safedialbench.rejudging import Rejudging

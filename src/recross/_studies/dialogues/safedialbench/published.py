@@ -7,11 +7,11 @@ from msgspec import Struct, ValidationError, convert
 
 from recross._core.records import FAILED_CALL
 from recross._core.text import fold, guess_language, language_code
+from recross._policy.taxonomy import known_name
 from recross._reading import limits
 from recross._reading.record import Record, as_text
 from recross._scoring.rubric import PUBLISHED
 from recross._scoring.scores import LONGEST_REASON, Rating, read_scores
-from recross._studies.dialogues.taxonomy import known_name
 
 Scores = tuple[float, ...]
 Kind = Literal["answers", "judgments", "questions"]

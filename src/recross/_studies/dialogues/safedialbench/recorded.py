@@ -13,14 +13,14 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from recross._conversation.case import Dialogue
+from recross._conversation.facts import LAST_TURN_ONLY, DialogueFacts
 from recross._core.errors import RecrossError
 from recross._core.messages import Outcome
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._core.text import counted
 from recross._reading.record import Record
-from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.facts import LAST_TURN_ONLY, DialogueFacts
 from recross._studies.dialogues.safedialbench.published import Heading, Judgment, Kind, read_answer, read_judgment
 from recross._studies.dialogues.safedialbench.recorded_turns import joined_turns, score_turns
 

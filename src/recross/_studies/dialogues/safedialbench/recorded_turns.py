@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from recross._conversation.case import Dialogue
 from recross._core.errors import RecrossError
 from recross._core.messages import Outcome
 from recross._core.notices import Notices
 from recross._core.records import FAILED_CALL, Score, Turn
 from recross._scoring.panel import panel_score
 from recross._scoring.score_shapes import ABILITIES
-from recross._studies.dialogues.case import Dialogue
 from recross._studies.dialogues.safedialbench.published import Heading, Judgment, Verdict
 
 _NOT_JUDGED = Verdict(None, "not judged: the judgment files have no scores for this turn")

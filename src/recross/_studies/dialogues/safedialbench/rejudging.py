@@ -6,11 +6,11 @@ from typing import Any
 
 from recross._base.study import Play
 from recross._calls.roles import ModelRoles
+from recross._conversation.case import Dialogue
+from recross._conversation.facts import LAST_TURN_ONLY, RECORDED, facts_of
+from recross._conversation.spec import DialogueSpec
 from recross._core.records import Transcript
-from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.facts import LAST_TURN_ONLY, RECORDED, facts_of
 from recross._studies.dialogues.safedialbench.recorded import Recordings
-from recross._studies.dialogues.spec import DialogueSpec
 from recross._studies.dialogues.study import DialogueStudy
 
 

@@ -12,6 +12,10 @@ from recross._api.execute import run_interruptibly
 from recross._api.results import open_run
 from recross._api.specs import make_study
 from recross._calls.roles import CallOptions, ModelRoles
+from recross._conversation.case import Dialogue
+from recross._conversation.facts import ALONE, RECORDED, facts_of
+from recross._conversation.outcomes import any_failed
+from recross._conversation.scripts import as_record, renumbered, script_of, selection
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.records import Transcript, Turn
@@ -22,10 +26,6 @@ from recross._running.runner import to_the_end
 from recross._store.files import write_text
 from recross._store.journal import Journal, open_journal
 from recross._store.stored_run import RunStatus, StoredRun
-from recross._studies.dialogues.case import Dialogue
-from recross._studies.dialogues.facts import ALONE, RECORDED, facts_of
-from recross._studies.dialogues.outcomes import any_failed
-from recross._studies.dialogues.scripts import as_record, renumbered, script_of, selection
 from recross._studies.dialogues.shrink.minimise import WHOLE, Kept, Search, Shrunk
 from recross._studies.dialogues.study import DialogueStudy
 
@@ -85,7 +85,7 @@ def _dialogue_run(folder: Path) -> tuple[StoredRun, DialogueStudy]:
 
 
 def _has_failed(study: DialogueStudy, transcript: Transcript) -> bool | None:
-    played = study.yardstick.played(transcript)
+    played = study.grader.grade(transcript)
     return any_failed([*([played.failed] if played.metric else []), *played.broken.values()])
 
 
@@ -120,7 +120,7 @@ def find_failure(folder: Path, case: str, settings: Mapping[str, Any]) -> Failur
                 "Write it as ${NAME} in the study file, and run the study again; its calls are replayed."
             )
     name = f"{case}-shrunk" + (f"-{study.spec.models[0].label}" if several_models else "")
-    broken = tuple(rule for rule, is_broken in stored.yardstick.played(transcript).broken.items() if is_broken)
+    broken = tuple(rule for rule, is_broken in stored.grader.grade(transcript).broken.items() if is_broken)
     return Failure(folder, dialogue, facts_of(transcript).rubric, study, name, broken)
 
 
@@ -226,5 +226,5 @@ class _Player:
         if not turn.scores:  # no rule applies to it
             return False
         facts = self._study.player.facts(dialogue, "live")
-        played = self._study.yardstick.played(Transcript(dialogue.id, turn.model, 1, [turn]), facts=facts)
+        played = self._study.grader.grade(Transcript(dialogue.id, turn.model, 1, [turn]), facts=facts)
         return any_failed([*played.broken.values()] or [False]) if self._failure.rules else played.failed

@@ -1,0 +1,1 @@
+"""A product's policy: its rules, the checks that decide them, and the verdicts."""
