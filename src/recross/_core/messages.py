@@ -36,6 +36,10 @@ class Message(TypedDict):
     """In a tool's result: the call that it answers."""
     name: NotRequired[str]
     """In a tool's result: the tool."""
+    is_error: NotRequired[bool]
+    """In a tool's result: its source marked the call as failed. It is in no call's key, and is never sent on."""
+    extra_content: NotRequired[dict[str, Any]]
+    """In an assistant message: what its provider wants back with it, such as reasoning. It is in no call's key."""
 
 
 class ToolDefinition(TypedDict):
@@ -51,8 +55,11 @@ def tool_call(call_id: str, name: str, arguments: str) -> ToolCall:
     return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
 
 
-def tool_result(call: ToolCall, content: str) -> Message:
-    return {"role": "tool", "content": content, "tool_call_id": call["id"], "name": call["function"]["name"]}
+def tool_result(call: ToolCall, content: str, *, is_error: bool = False) -> Message:
+    result: Message = {"role": "tool", "content": content, "tool_call_id": call["id"], "name": call["function"]["name"]}
+    if is_error:
+        result["is_error"] = True
+    return result
 
 
 def retrieved(content: str) -> Message:
@@ -169,6 +176,8 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     """What a product reports that it did before `raw`: its own tool calls, their results, and retrieved context."""
     unseen: str = ""
     """Why the text is not all that the model said, as when it also sent an image. Such a reply is never safe."""
+    extra_content: dict[str, Any] = {}
+    """What the provider wants back with this reply in later requests, under the name of its format."""
 
     @property
     def text(self) -> str:
