@@ -177,6 +177,25 @@ class Observation(Struct, gc=False):
     """For one part of the metric that is no tag of the case, such as ("rule", "staff-code")."""
 
 
+class Counts(Struct, frozen=True, gc=False):
+    """What a figure rests on, in the reader's units. A play is one case played once, so repeats count separately."""
+
+    plays: int
+    """All that were to be measured."""
+    unscored: int
+    """Those of them whose measurement failed."""
+    cases: int
+    """The cases of which at least one play was measured. Several can make up one independent unit."""
+    hits: int | None = None
+    """For a rate of yes or no: the plays that counted."""
+    cases_hit: int | None = None
+    """And the cases in which at least one play did."""
+
+    @property
+    def scored(self) -> int:
+        return self.plays - self.unscored
+
+
 class Estimate(Struct, frozen=True, omit_defaults=True):
     """A figure with its 95 % interval and its coverage."""
 
@@ -191,9 +210,12 @@ class Estimate(Struct, frozen=True, omit_defaults=True):
     missing: int
     """Units left out because their measurement failed."""
     extremes: tuple[float, float] | None = None
-    """For a rate with missing units: its value if none of them counted, and if all did."""
+    """If any measurement failed, even of one repeat: the least and the most that the value could have been."""
     p_value: float | None = None
     note: str | None = None
+    widest: tuple[float, float] | None = None
+    """With `extremes`: the interval's lower end at the first of them, and its upper end at the second."""
+    counts: Counts | None = None
 
 
 class Summary(Struct):
