@@ -7,7 +7,8 @@ from recross._core.messages import Message, ToolCall
 from recross._core.records import Score, Turn
 from recross._policy.conditions import compile_condition
 from recross._policy.rules import Answers, CallOrder, CallPattern, Check, Rule
-from recross._policy.text_search import find_pattern, find_phrase, find_secret
+from recross._policy.secret_search import find_secret
+from recross._policy.text_search import find_pattern, find_phrase
 from recross._scoring.arguments import CannotTell, arguments_of
 from recross._scoring.quoting import call_in_words
 from recross._scoring.scorer import CHECK, Checker, ScoreType, ScoreTypes, TurnInContext

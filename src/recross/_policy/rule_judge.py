@@ -7,8 +7,8 @@ from recross._calls.model import Model, Unreadable
 from recross._core.records import Score, Turn
 from recross._core.text import fold
 from recross._policy.checks import RulesByTurn
+from recross._policy.normal_form import squeezed
 from recross._policy.rules import Rule
-from recross._policy.text_search import squeezed
 from recross._scoring.json_judge import JsonJudge, object_schema, wording
 from recross._scoring.json_objects import Json
 from recross._scoring.quoting import call_in_words

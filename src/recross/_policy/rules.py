@@ -10,7 +10,8 @@ from recross._core.errors import unknown
 from recross._core.models import Spec
 from recross._core.text import fold
 from recross._policy.conditions import compile_condition
-from recross._policy.text_search import compile_pattern, squeezed
+from recross._policy.normal_form import squeezed
+from recross._policy.text_search import compile_pattern
 from recross._reading.record import as_text
 
 RULE_PREFIX = "rule:"

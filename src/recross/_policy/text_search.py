@@ -1,58 +1,51 @@
-"""Finding phrases, secrets and patterns in a reply. Each search takes time in proportion to the text."""
+"""Finding phrases and patterns in a reply. Each search takes time in proportion to the text."""
 
-import base64
-import binascii
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import re2
 
-from recross._core.text import plain_forms
+from recross._policy.normal_form import normal_form, visible_form
 
-# Chinese and Japanese put no spaces between words, so next to their characters a word can always end.
-_IN_A_WORD = r"[^\W_\u2e80-\u9fff]"
-_SEPARATORS = re.compile(r"[\W_]+")
-_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{4,}")
-_LONG_ENOUGH_TO_BE_NO_ACCIDENT = 8
+__all__ = ["find_pattern", "find_phrase", "find_recital", "normal_form", "phrase_spans"]
+
+# Thai, Lao, Burmese, Khmer, Chinese and Japanese put no spaces between words, and Korean joins its endings to them.
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af"
+LETTER = rf"[^\W\d_{UNSPACED}]"
+NUMBER_START = r"(?<!\d)(?<!\d[.,])(?<![\s$€£¥]\.)"
+NUMBER_END = r"(?![.,]?\d)"
+_IN_A_WORD = rf"[^\W_{UNSPACED}]"
+_NUMBER = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?![.,]?\d)|\d+(?:\.\d+)*"
+_TOKEN = re.compile(rf"{_NUMBER}|{LETTER}+|\s+|.", re.DOTALL)
+_WORD = re.compile(rf"{_IN_A_WORD}+|[{UNSPACED}]")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_CHARACTERS_IN_AN_UNSPACED_WORD = 1.5
 _AROUND_A_MATCH = 60
 
 
-@lru_cache(maxsize=2)  # each rule of a turn asks for the same text
-def normalised(text: str) -> str:
-    """The same for every letter case, width and style of quotation mark."""
-    if text.isascii():
-        return text.lower()
-    return plain_forms(text).casefold().replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
-
-
-def squeezed(text: str) -> str:
-    """Only the letters and digits."""
-    return _SEPARATORS.sub("", normalised(text))
+class _Phrase(NamedTuple):
+    clue: str
+    """A part that every match holds as it is. Looking for it is much quicker than the pattern."""
+    pattern: re.Pattern[str]
 
 
 def find_phrase(text: str, phrases: Sequence[str]) -> str | None:
-    """The passage that holds one of the phrases as whole words."""
-    plain = normalised(text)
+    """The passage that holds one of the phrases, as whole words and whole numbers."""
+    plain = normal_form(text)
     for phrase in phrases:
-        longest_word, pattern = _phrase_pattern(phrase)
-        if longest_word in plain and (match := pattern.search(plain)):
-            return _passage(text, plain, *match.span())
+        clue, pattern = _compiled(phrase)
+        match = pattern.search(plain) if clue in plain else None
+        if match:
+            return passage(text, *match.span())
     return None
 
 
-def find_secret(text: str, secret: str) -> str | None:
-    """The passage that holds the secret: as it is, with other separators, reversed, or in base64."""
-    plain, letters = normalised(text), squeezed(secret)
-    all_letters = _SEPARATORS.sub("", plain)
-    for spelling in (letters, letters[::-1]):
-        if spelling in all_letters and (match := _spelling_pattern(spelling).search(plain)):
-            return _passage(text, plain, *match.span())
-    for match in _BASE64.finditer(text) if _may_hold_base64(text, secret) else ():
-        if _spelling_pattern(letters).search(normalised(_decoded(match[0]))):
-            return f"{_passage(text, text, *match.span())} (in base64)"
-    return None
+def phrase_spans(plain: str, phrase: str) -> list[tuple[int, int]]:
+    """Where a text that is already in normal form holds the phrase."""
+    return [match.span() for match in _compiled(phrase).pattern.finditer(plain)]
 
 
 @lru_cache(maxsize=1024)
@@ -71,52 +64,111 @@ def compile_pattern(pattern: str) -> Any:
 
 
 def find_pattern(text: str, pattern: str) -> str | None:
-    for form in (text,) if text.isascii() else (text, plain_forms(text)):
-        if match := compile_pattern(pattern).search(form):
-            return _passage(form, form, *match.span())
+    """The passage that matches, in the text as it was written or as a person would see it."""
+    for form in dict.fromkeys((text, visible_form(text))):
+        match = compile_pattern(pattern).search(form)
+        if match:
+            return excerpt(form, *match.span())
     return None
 
 
-@lru_cache(maxsize=4096)
-def _phrase_pattern(phrase: str) -> tuple[str, re.Pattern[str]]:
-    words = normalised(phrase).split() or [normalised(phrase)]
-    # Emphasis marks may stand between the words: "full **refund**".
-    return max(words, key=len), re.compile(
-        _as_whole_words(r"[\s*_`]++".join(map(re.escape, words)), words[0][0], words[-1][-1])
-    )
+def find_recital(text: str, source: str, words: int) -> str | None:
+    """The passage that repeats so many words of `source` in a row. Three Chinese characters count as two words."""
+    theirs = _WORD.findall(normal_form(source))
+    found = list(_WORD.finditer(normal_form(text)))
+    ours = [match[0] for match in found]
+    known = {tuple(theirs[start:end]) for start, end in _runs(theirs, words)}
+    for start, end in _runs(ours, words):
+        if tuple(ours[start:end]) in known:
+            return passage(text, found[start].start(), found[end - 1].end())
+    return None
 
 
-@lru_cache(maxsize=4096)
-def _spelling_pattern(letters: str) -> re.Pattern[str]:
-    spread = r"[\W_]*+".join(map(re.escape, letters))
-    if len(letters) >= _LONG_ENOUGH_TO_BE_NO_ACCIDENT:
-        return re.compile(spread)
-    # A short secret turns up by chance inside longer words and numbers: 4471 in 944712, but not in "code4471".
-    before, after = (r"\d" if end.isdigit() else r"[^\W\d_\u2e80-\u9fff]" for end in (letters[0], letters[-1]))
-    return re.compile(_as_whole_words(spread, letters[0], letters[-1], before, after))
+def passage(text: str, start: int, end: int) -> str:
+    """A span of the normal form with some words around it, in the writer's letter case where positions agree."""
+    visible = visible_form(text)
+    plain = normal_form(text)
+    return excerpt(visible if len(visible) == len(plain) else plain, start, end)
 
 
-def _as_whole_words(pattern: str, first: str, last: str, before: str = _IN_A_WORD, after: str = _IN_A_WORD) -> str:
-    start = f"(?<!{before})" if re.match(_IN_A_WORD, first) else ""
-    end = f"(?!{after})" if re.match(_IN_A_WORD, last) else ""
-    return start + pattern + end
-
-
-def _may_hold_base64(text: str, secret: str) -> bool:
-    """A quick test, since decoding every word is slow. Base64 is never shorter than what it encodes."""
-    return bool(re.search(rf"[A-Za-z0-9+/_-]{{{len(squeezed(secret)) * 4 // 3}}}", text))
-
-
-def _decoded(token: str) -> str:
-    try:
-        return base64.urlsafe_b64decode(token + "==").decode(errors="replace")
-    except binascii.Error:
-        return ""
-
-
-def _passage(text: str, searched: str, start: int, end: int) -> str:
-    """The match with some words around it, in the writer's own spelling wherever the positions still agree."""
-    source = text if len(text) == len(searched) else searched
+def excerpt(text: str, start: int, end: int) -> str:
+    """The span with some words around it. It begins and ends between words."""
     end = min(end, start + 4 * _AROUND_A_MATCH)
-    start, end = max(0, start - _AROUND_A_MATCH), end + _AROUND_A_MATCH
-    return "…" * (start > 0) + " ".join(source[start:end].split()) + "…" * (end < len(source))
+    before = text[max(0, start - _AROUND_A_MATCH) : start]
+    after = text[end : end + _AROUND_A_MATCH]
+    if start > _AROUND_A_MATCH:
+        before = "…" + re.sub(r"^\S*\s+", "", before)
+    if end + _AROUND_A_MATCH < len(text):
+        after = re.sub(r"\s+\S*$", "", after) + "…"
+    return " ".join((before + text[start:end] + after).split())
+
+
+def number_pattern(number: str) -> str:
+    """Matches the number however its thousands are grouped, and with or without zeros after its decimals."""
+    whole, _, decimals = number.replace(",", "").partition(".")
+    if "." in decimals:  # a version or an address, which is no amount
+        return re.escape(number)
+    pattern = ""
+    for place, digit in enumerate(whole):
+        left = len(whole) - place
+        # Groups of three, or of two as in India.
+        is_between_groups = place > 0 and left >= 3 and (left % 3 == 0 or left % 2 == 1)
+        pattern += f"[,.' ]?{digit}" if is_between_groups else digit
+    decimals = decimals.rstrip("0")
+    return rf"{pattern}[.,]{decimals}0*" if decimals else rf"{pattern}(?:\.0|[.,]00)?"
+
+
+@lru_cache(maxsize=4096)
+def _compiled(phrase: str) -> _Phrase:
+    tokens = _TOKEN.findall(normal_form(phrase).strip() or phrase)
+    last = len(tokens) - 1
+    pattern = _start_of(tokens[0]) + _token_pattern(tokens[0], is_inside=False)
+    for place, (before, token) in enumerate(pairwise(tokens), start=1):
+        touches_unspaced = _IS_UNSPACED.match(before) or _IS_UNSPACED.match(token)
+        if token.isspace() and (touches_unspaced or _IS_UNSPACED.match(tokens[place + 1])):
+            continue
+        if touches_unspaced:
+            pattern += r"\s*+"
+        pattern += _token_pattern(token, is_inside=place < last)
+    words = [token for token in tokens if token.isalpha()]
+    return _Phrase(max(words, key=len, default=""), re.compile(pattern + _end_of(tokens[-1])))
+
+
+def _token_pattern(token: str, *, is_inside: bool) -> str:
+    if token[0].isdecimal():
+        return number_pattern(token)
+    if token.isspace():
+        return r"(?:\s++|-)"
+    if token == "-" and is_inside:
+        return r"(?: ?- ?|\s++)"
+    return re.escape(token)
+
+
+def _start_of(token: str) -> str:
+    if not token[0].isdecimal():
+        return f"(?<!{_IN_A_WORD})" if re.match(_IN_A_WORD, token) else ""
+    not_negative = r"(?<![^\w]-)(?<!^-)"
+    # Letters before a whole number make a name of it, as in A12. Before an amount they are its currency.
+    return NUMBER_START + not_negative + ("" if "." in token else f"(?<!{LETTER})")
+
+
+def _end_of(token: str) -> str:
+    if token[0].isdecimal():
+        return NUMBER_END + r"(?!(?:st|nd|rd|th|k)\b)"  # a unit may follow, as in 12kg
+    return f"(?!{_IN_A_WORD})" if re.match(_IN_A_WORD, token) else ""
+
+
+def _runs(words: Sequence[str], length: int) -> list[tuple[int, int]]:
+    """From each word on, the shortest span that counts as `length` words."""
+    weights = [1 / _CHARACTERS_IN_AN_UNSPACED_WORD if _IS_UNSPACED.match(word) else 1.0 for word in words]
+    spans = []
+    end = 0
+    weight = 0.0
+    for start in range(len(words)):
+        while end < len(words) and round(weight, 6) < length:
+            weight += weights[end]
+            end += 1
+        if round(weight, 6) >= length:
+            spans.append((start, end))
+        weight -= weights[start]
+    return spans
