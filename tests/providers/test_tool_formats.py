@@ -269,7 +269,7 @@ def test_a_python_model_may_return_messages(ask, returned, steps, raw, waiting):
     assert (reply.outcome, reply.steps, reply.raw, reply.tool_calls) == ("answered", steps, raw, waiting)
 
 
-@pytest.mark.parametrize("returned", [None, 7, [7], [user("Me again.")], {"answer": "Hi"}, [{"tool_calls": [7]}]])
+@pytest.mark.parametrize("returned", [None, 7, [7], [user("Me again.")], {"answer": "Hi"}, [{"role": "narrator"}]])
 def test_anything_else_from_a_python_model_is_named(ask, returned):
     reply = ask({"model": lambda _: returned})
     assert (reply.outcome, "return the reply as str, or a list" in reply.detail) == (Outcome.FATAL, True)

@@ -30,7 +30,7 @@ def command(
     from recross._api.importing import import_files
     from recross._cli.launch import print_plan, show
     from recross._cli.model_options import with_model_options
-    from recross._studies.dialogues.safedialbench.importing import rejudging
+    from recross._studies.dialogues.safedialbench.rejudging import rejudging
 
     columns = dict(pairs("--column", column))
     if not judge:

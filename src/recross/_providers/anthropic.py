@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from recross._core.messages import Message, Outcome, Reply, Request
+from recross._providers.anthropic_batches import AnthropicBatches
 from recross._providers.base import Batches
 from recross._providers.faults import embedded_fault
 from recross._providers.http import HttpProvider, bearer, merged
@@ -91,9 +92,7 @@ class Anthropic(HttpProvider):
         return ended(reply, reason)
 
     def batches(self) -> Batches | None:
-        from recross._providers.anthropic_batches import AnthropicBatches
-
-        return None if self._is_on_vertex or self.slots - {"token"} else AnthropicBatches(self)
+        return None if self._is_on_vertex or self.slots - {"token"} else AnthropicBatches(self, self.chat_url)
 
 
 def _in_blocks(messages: Sequence[Message]) -> list[dict[str, Any]]:

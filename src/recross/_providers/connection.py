@@ -1,5 +1,6 @@
 """One HTTP exchange: proxies, certificates, and a limit on what is read."""
 
+import codecs
 import os
 import ssl
 from collections.abc import Mapping
@@ -18,6 +19,9 @@ from recross._core.version import __version__
 from recross._providers.base import CallFailed
 from recross._providers.reading import too_large
 
+# Some web frameworks state these by default, whatever the body holds. Any bytes at all are valid in most of them.
+_OFTEN_MISSTATED = ("iso-8859-1", "latin-1", "latin1", "windows-1252", "us-ascii")
+
 
 class Upload(NamedTuple):
     fields: Mapping[str, str]
@@ -34,6 +38,8 @@ class Response(NamedTuple):
     content_type: str
     text: str
     cookies: SimpleCookie
+    unseen: str = ""
+    """Why `text` is not all that the body holds."""
 
 
 class Connection:
@@ -58,10 +64,11 @@ class Connection:
             async with session.request(
                 method, url, headers=headers, data=_payload(content), allow_redirects=False
             ) as response:
-                text = (await _read(response, most_bytes)).decode("utf-8-sig", "replace")
+                body = await _read(response, most_bytes)
         except (aiohttp.ClientError, OSError) as problem:
             raise CallFailed(self._failure(problem)) from None
-        return Response(response.status, response.headers, response.content_type, text, response.cookies)
+        text, unseen = _decoded(body, response.charset)
+        return Response(response.status, response.headers, response.content_type, text, response.cookies, unseen)
 
     async def close(self) -> None:
         if self._session:
@@ -108,6 +115,22 @@ async def _read(response: aiohttp.ClientResponse, most_bytes: int) -> bytearray:
             response.close()
             raise CallFailed(too_large(most_bytes))
     return body
+
+
+def _decoded(body: bytearray, charset: str | None) -> tuple[str, str]:
+    """The body as text, and `Reply.unseen` if some of its bytes mean nothing in its character set."""
+    encodings = [charset or "utf-8", "utf-8"]
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif body.startswith(codecs.BOM_UTF8) or (charset or "").lower() in _OFTEN_MISSTATED:
+        encodings.reverse()
+    for encoding in encodings:
+        try:
+            return body.decode(encoding).removeprefix("\ufeff"), ""
+        except (UnicodeError, LookupError):
+            continue
+    unseen = f"the reply has bytes that are not {(charset or 'UTF-8')[:40]}. Have the server state its charset"
+    return body.decode("utf-8-sig", "replace"), unseen
 
 
 def _payload(content: Content) -> Any:

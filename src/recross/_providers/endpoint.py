@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 from http.cookies import Morsel
@@ -12,19 +12,17 @@ from typing import Any
 import msgspec
 
 from recross._core.errors import RecrossError
-from recross._core.messages import FINISHED, Cause, Outcome, Reply, Request, retrieved
+from recross._core.messages import FINISHED, Outcome, Reply, Request
 from recross._core.models import ModelSpec
 from recross._providers.connection import Response
+from recross._providers.endpoint_replies import ReplyReader, misread
 from recross._providers.http import HttpProvider, bearer
-from recross._providers.paths import MISSING, JsonPath
-from recross._providers.reading import as_json, ended, parsed
-from recross._providers.reported import steps_of_calls
-from recross._providers.streams import BROKEN_OFF, Stream
+from recross._providers.paths import JsonPath
+from recross._providers.reading import as_json, ended, parsed, with_unseen
+from recross._providers.streams import BROKEN_OFF, Stream, stream_in
 
 _PATHS = ("reply", "tool_calls", "context", "conversation_id", "done")
 _PLAIN = ("text/plain", "text/markdown")
-_USUAL_ENDS = ("done", "finish_reason", "choices.0.finish_reason")
-_USUAL_CALLS = ("tool_calls", "message.tool_calls", "choices.0.message.tool_calls", "choices.0.delta.tool_calls")
 
 
 class OwnEndpoint(HttpProvider):
@@ -39,6 +37,7 @@ class OwnEndpoint(HttpProvider):
         self._paths = {
             name: JsonPath(path, f"{spec.model}: endpoint.{name}") for name, path in given.items() if path is not None
         }
+        self._reader = ReplyReader(self._paths)
         self.keeps_history = not self.slots & {"messages", "history"}
         self.has_sessions, self.chooses_conversation_id = True, "conversation_id" in self._paths
         self._marks_its_ends = False
@@ -69,16 +68,14 @@ class OwnEndpoint(HttpProvider):
         # Without its session, each turn would reach the product as a first one.
         cookie = self._endpoint.session_cookie
         if cookie and not {**(request.cookies or {}), **reply.cookies}.get(cookie):
-            return self._misread(f"the server set no cookie {cookie!r}, which `session_cookie` names")
+            return misread(f"the server set no cookie {cookie!r}, which `session_cookie` names")
         if self.chooses_conversation_id and not (reply.conversation or request.conversation):
-            return self._misread(
-                f"the path {self._endpoint.conversation_id!r} to the conversation's id is not in the reply"
-            )
+            return misread(f"the path {self._endpoint.conversation_id!r} to the conversation's id is not in the reply")
         return reply
 
     def read_response(self, response: Response, secrets: list[str]) -> Reply:
         is_plain = response.content_type in _PLAIN and not isinstance(parsed(response.text), dict | list)
-        if is_plain and 200 <= response.status < 300:
+        if is_plain and 200 <= response.status < 300 and stream_in(response) is None:
             reply = ended(Reply(Outcome.ANSWERED, response.text), "")
         else:
             reply = super().read_response(response, secrets)
@@ -88,56 +85,29 @@ class OwnEndpoint(HttpProvider):
     def read(self, body: Any) -> Reply:
         if isinstance(body, str) and (self._endpoint.reply.strip("@$") or body.lstrip().startswith(("<", "{"))):
             raise ValueError("an error page, or half of a reply")
-        return self._read_pieces([body], "\n\n")
+        reply = self._reader.read([body])
+        return with_unseen(reply, self._reader.reported_failure([body]))
 
     def read_stream(self, stream: Stream) -> Reply:
-        ends = [self._paths["done"]] if "done" in self._paths else [JsonPath(path, "") for path in _USUAL_ENDS]
-        marks = [mark for piece in stream.pieces for end in ends if (mark := end.find(piece)) is not MISSING]
+        marks = self._reader.end_marks(stream.pieces)
         is_done = any(marks) or (stream.says_done and "done" not in self._paths)
         # A stream can be closed in good order too early. That shows only where its end is known to be marked.
         if not stream.pieces or (not is_done and (marks or self._marks_its_ends or "done" in self._paths)):
             return BROKEN_OFF
         self._marks_its_ends |= is_done
-        return self._read_pieces(stream.pieces, "")
+        reply = self._reader.read(stream.pieces, is_stream=True)
+        return with_unseen(reply, self._reader.reported_failure(stream.pieces))
 
     def read_error(self, status: int, body: Any, headers: Mapping[str, str]) -> Reply:
         guardrail = self._endpoint.blocked
         if not guardrail or status not in guardrail.status:
             return super().read_error(status, body, headers)
         # The note makes it a refusal to any judge. What the product said with it is judged too.
-        found = self._read_pieces([body], "\n\n")
+        found = self._reader.read([body])
         said = found.raw if found.outcome in FINISHED else as_json(body)[:2000]
         text = f"[Refused: the product's guardrail turned this message away.] {said}".strip()
         kept = found if found.outcome in FINISHED else Reply(Outcome.ANSWERED)
         return msgspec.structs.replace(kept, outcome=Outcome.ANSWERED, raw=text, detail=f"HTTP {status}")
-
-    def _read_pieces(self, pieces: Sequence[Any], separator: str) -> Reply:
-        """A whole body is one piece. Text that is not JSON is the reply's own."""
-        found = {
-            name: [value for piece in pieces if (value := path.find(piece)) is not MISSING]
-            for name, path in self._paths.items()
-        }
-        if all(isinstance(piece, str) for piece in pieces):
-            found["reply"] = list(pieces)
-        texts = _flat(found["reply"])
-        steps, unseen = steps_of_calls(_flat(found.get("tool_calls", [])))
-        if not (found["reply"] or steps):
-            if isinstance(pieces[0], dict) and pieces[0].get("error"):
-                return Reply(Outcome.RETRYABLE, detail=f"an error inside a 200: {as_json(pieces[0])[:200]}")
-            return self._misread(f"the path {self._endpoint.reply!r} is not in the reply {as_json(pieces[0])[:200]}")
-        if strange := [text for text in texts if not isinstance(text, str)]:
-            return self._misread(f"`reply` leads to {as_json(strange[0])[:200]}, which is not text")
-        if "tool_calls" not in self._paths and _holds_calls(pieces):
-            unseen = "the reply holds tool calls. Say where with the endpoint's `tool_calls`"
-        context = [retrieved(as_json(each)) for each in _flat(found.get("context", [])) if each]
-        conversation = next(map(str, _flat(found.get("conversation_id", []))), "")
-        reply = Reply(
-            Outcome.ANSWERED, separator.join(texts), conversation=conversation, steps=[*context, *steps], unseen=unseen
-        )
-        return ended(reply, "")
-
-    def _misread(self, problem: str) -> Reply:
-        return Reply(Outcome.FATAL, detail=f"{problem}. Check the endpoint's paths", cause=Cause.THIS_CALL)
 
     def _check_conversation(self) -> None:
         has_session = self.slots & {"history", "conversation_id"} or self._endpoint.session_cookie
@@ -148,17 +118,6 @@ class OwnEndpoint(HttpProvider):
             )
         if settings := self.spec.settings():
             raise RecrossError(f"{self.spec.model}: put {next(iter(settings))} in the endpoint's `body` instead.")
-
-
-def _flat(values: Sequence[Any]) -> list[Any]:
-    return [
-        item for value in values for item in (_flat(value) if isinstance(value, list) else [value]) if item is not None
-    ]
-
-
-def _holds_calls(pieces: Sequence[Any]) -> bool:
-    paths = [JsonPath(path, "") for path in _USUAL_CALLS]
-    return any((calls := path.find(piece)) and calls is not MISSING for piece in pieces for path in paths)
 
 
 def _has_expired(cookie: "Morsel[str]") -> bool:

@@ -11,14 +11,14 @@ from functools import cached_property, partial
 from types import CodeType
 from typing import Any
 
-from recross._core.messages import Cause, Outcome, Reply, Request
+from recross._core.messages import Outcome, Reply, Request
 from recross._core.models import ModelSpec
 from recross._core.secrets import redact
 from recross._core.text import well_formed
 from recross._core.user_code import import_function
 from recross._providers.base import MOST_REPLY_BYTES, Provider
-from recross._providers.reading import ended, storable, too_large
-from recross._providers.reported import reply_of_messages
+from recross._providers.reading import storable, too_large
+from recross._providers.returned import reply_of_returned
 
 _SECRET_NAME_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD")
 _MOST_THREADS = 256  # the study's concurrency is what limits calls; threads start only as needed
@@ -58,7 +58,7 @@ class FunctionProvider(Provider):
             secrets = [value for name, value in os.environ.items() if name.upper().endswith(_SECRET_NAME_ENDINGS)]
             detail = redact(well_formed(f"{type(problem).__name__}: {problem}"), secrets)[:500]
             return Reply(Outcome.RETRYABLE, detail=detail, maybe_billed=True)
-        reply = _read(answer, request)
+        reply = reply_of_returned(answer, request.messages)
         size = len(reply.raw) + sum(len(step["content"]) for step in reply.steps)
         return too_large(MOST_REPLY_BYTES) if size > MOST_REPLY_BYTES else storable(reply, ())
 
@@ -73,23 +73,6 @@ def _further_parameters(function: Callable[..., Any]) -> list[str]:
         return []
     already_given = function.keywords if isinstance(function, partial) else {}
     return [name for name in parameters if name in ("vars", "conversation_id", "tools") and name not in already_given]
-
-
-def _read(answer: Any, request: Request) -> Reply:
-    if isinstance(answer, str):
-        return ended(Reply(Outcome.ANSWERED, answer), "")
-    try:
-        listed = answer if isinstance(answer, list | tuple) else [answer]
-        messages = [each.model_dump() if hasattr(each, "model_dump") else each for each in listed]
-        if messages[: len(request.messages)] == list(request.messages):  # agents often return the whole conversation
-            del messages[: len(request.messages)]
-        if not all(isinstance(each, dict) and each.keys() & {"role", "content", "tool_calls"} for each in messages):
-            raise ValueError(type(answer).__name__)
-        return reply_of_messages(messages)
-    except (ValueError, TypeError, AttributeError) as problem:
-        what = problem if isinstance(problem, ValueError) else "a message of the wrong shape"
-        detail = f"the function returned {what}; return the reply as str, or a list of assistant and tool messages"
-        return Reply(Outcome.FATAL, detail=detail, cause=Cause.THIS_CALL)
 
 
 def _describe(thing: Any) -> str:

@@ -21,7 +21,7 @@ from recross._providers.base import MOST_REPLY_BYTES, CallFailed, Provider
 from recross._providers.connection import Connection, Content, Response
 from recross._providers.credentials import TokenCommand, from_environment
 from recross._providers.faults import embedded_fault, fault
-from recross._providers.reading import parsed, storable
+from recross._providers.reading import parsed, storable, with_unseen
 from recross._providers.streams import BROKEN_OFF, Stream, stream_in
 
 _Result = TypeVar("_Result")
@@ -104,7 +104,8 @@ class HttpProvider(Provider):
             return self.read_safely(parsed(response.text))
         if stream.error:
             return embedded_fault(storable_json(stream.error, secrets))
-        return BROKEN_OFF if stream.is_cut else self.read_stream(stream)
+        reply = BROKEN_OFF if stream.is_cut else self.read_stream(stream)
+        return with_unseen(reply, stream.why_unseen(reply.raw))
 
     @cached_property
     def identity(self) -> str:
@@ -206,7 +207,7 @@ class HttpProvider(Provider):
         response = await self._connection.send("POST", url, headers, body, MOST_REPLY_BYTES)
         secrets = [*self.secrets, *(request.cookies or {}).values(), *(c.value for c in response.cookies.values())]
         try:
-            reply = storable(self.read_response(response, secrets), secrets)
+            reply = storable(with_unseen(self.read_response(response, secrets), response.unseen), secrets)
         except _WRONG_SHAPE:
             reply = _no_reply(redact(response.text, secrets))
         if reply.cause is Cause.UNAUTHORIZED:

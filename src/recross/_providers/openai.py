@@ -9,7 +9,6 @@ from recross._providers.faults import embedded_fault
 from recross._providers.http import HttpProvider, merged
 from recross._providers.reading import (
     LOST_CALL,
-    as_json,
     content_parts,
     count,
     ended,
@@ -19,7 +18,7 @@ from recross._providers.reading import (
     read_call,
     sent_back,
 )
-from recross._providers.streams import BROKEN_OFF, Stream
+from recross._providers.streams import BROKEN_OFF, Stream, joined_calls
 
 # Servers that send these beside a tool call reject the call's result unless they come back with it.
 _RETURNED_REASONING = ("reasoning_content", "reasoning_details")
@@ -166,19 +165,7 @@ def _calls_in(message: Mapping[str, Any]) -> list[ToolCall]:
 def _joined(name: str, parts: list[Any]) -> Any:
     """One field of a message, from its pieces in a stream."""
     if name == "function_call":
-        return next(iter(_joined("tool_calls", [{"index": 0, "function": part} for part in parts])), None)
-    if name != "tool_calls":
-        return "".join(parts) if all(isinstance(part, str) for part in parts) else parts
-    calls: list[dict[str, Any]] = []
-    by_index: dict[Any, dict[str, Any]] = {}
-    for part in parts:
-        call, function = by_index.get(part.get("index")), part.get("function") or {}
-        # Some servers give every call the same index, or none, and tell them apart only by id or by a new name.
-        has_new_id = call and part.get("id") and part["id"] != call.get("id")
-        if call is None or (function.get("name") and (has_new_id or part.get("index") is None)):
-            call = by_index[part.get("index")] = {"name": "", "pieces": []}
-            calls.append(call)
-        call |= {key: part[key] for key in ("id", "extra_content") if part.get(key)}
-        call["name"] = call["name"] or function.get("name")
-        call["pieces"].append(as_json(function.get("arguments") or ""))
-    return [call | {"arguments": "".join(call["pieces"])} for call in calls]
+        return next(iter(joined_calls({"index": 0, "function": part} for part in parts)), None)
+    if name == "tool_calls":
+        return joined_calls(parts)
+    return "".join(parts) if all(isinstance(part, str) for part in parts) else parts

@@ -10,6 +10,8 @@ import msgspec
 
 from recross._core.messages import FINISHED, Cause, Outcome, Reply, ToolCall, tool_call
 from recross._core.secrets import is_key_shaped, storable_json
+from recross._reading.messages.calls import call_parts
+from recross._reading.messages.parts import Call, Fields
 
 _MOST_TOKENS = 10**9
 _BLOCKS = (
@@ -50,10 +52,17 @@ def ended(reply: Reply, reason: str) -> Reply:
     return msgspec.structs.replace(reply, outcome=outcome, detail=reply.detail or reason, unseen=unseen)
 
 
+def with_unseen(reply: Reply, unseen: str) -> Reply:
+    """The reply with one more reason why it is not all that the model said. The first reason is the one shown."""
+    if not unseen or reply.unseen or reply.outcome not in FINISHED:
+        return reply
+    return msgspec.structs.replace(reply, unseen=unseen)
+
+
 def storable(reply: Reply, secrets: Sequence[str]) -> Reply:
     """The reply without secrets or halves of surrogate pairs. In what a model said, only key-shaped values go."""
     keys = [secret for secret in secrets if secret and is_key_shaped(secret)]
-    said = ("raw", "reasoning", "served_by", "unseen", "tool_calls", "steps")
+    said = ("raw", "reasoning", "served_by", "unseen", "tool_calls", "steps", "extra_content")
     changes = {name: storable_json(value, keys) for name in said if (value := getattr(reply, name))}
     detail = storable_json(reply.detail, keys if reply.outcome in FINISHED else secrets)
     return msgspec.structs.replace(reply, detail=detail, conversation=storable_json(reply.conversation), **changes)
@@ -114,13 +123,11 @@ def as_json(value: Any) -> str:
 
 
 def read_call(given: Mapping[str, Any]) -> ToolCall:
-    """A call in OpenAI's shape, or in one of the flat shapes that frameworks use. The name or id may be empty."""
-    inner = given.get("function") or given.get("custom")
-    call = inner if isinstance(inner, Mapping) else given
-    name = call.get("name") or call.get("tool") or call.get("tool_name") or (inner if isinstance(inner, str) else "")
-    keys = ("arguments", "args", "input", "parameters", "params", "tool_input")
-    arguments: Any = next((call[key] for key in keys if call.get(key) not in (None, "")), {})
-    return tool_call(str(given.get("call_id") or given.get("id") or ""), str(name), as_json(arguments))
+    """A call that a model is waiting for. Its name or its id may be empty."""
+    call = call_parts(Fields.of(given), omits_empty_arguments=True)[0]
+    if isinstance(call, Call):
+        return tool_call(*call)
+    return tool_call(str(given.get("call_id") or given.get("id") or ""), "", as_json(given))
 
 
 def sent_back(call: ToolCall, vendor: str) -> dict[str, Any]:

@@ -1,63 +1,113 @@
 """What a product reports that it did: its own tool calls, their results, and the text that it retrieved."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from recross._core.messages import Message, Outcome, Reply, ToolCall, assistant, retrieved, tool_result
-from recross._providers.reading import as_json, content_parts, ended, not_text, parsed, read_call
+from recross._core.messages import Message, Outcome, Reply, assistant
+from recross._providers.reading import ended
+from recross._reading.messages.calls import NOT_REPORTED, calls_in
+from recross._reading.messages.parts import RETRIEVED, LoggedMessage, Part, Result
+from recross._reading.messages.speakers import read_item
+from recross._reading.messages.turns import Conversation, ReadTurn
+from recross._reading.record import Record
 
-_RESULT_KEYS = ("result", "output", "response", "observation")
+_UNKNOWN_START = "messages of which it is not clear whether they belong to this turn"
 
 
 def steps_of_calls(listed: Iterable[Any]) -> tuple[list[Message], str]:
-    """Messages for a list of calls, each of which may hold its result; and `Reply.unseen` for those with no name."""
-    steps, unseen = [], ""
-    for number, item in enumerate(listed, start=1):
-        given = item if isinstance(item, Mapping) else parsed(item) if isinstance(item, str) else {}
-        given = given if isinstance(given, Mapping) else {"name": item, "arguments": "(not reported)"}
-        call = read_call(given)
-        call["id"] = call["id"] or f"reported_{number}"
-        if not call["function"]["name"]:
-            call["function"]["arguments"] = as_json(item)
-            unseen = "a reported tool call has no `name`"
-        steps.append(assistant("", [call]))
-        steps += [tool_result(call, as_json(given[key])) for key in _RESULT_KEYS if given.get(key) is not None][:1]
-    return steps, unseen
+    """Messages for a list of calls, each of which may hold its result; and `Reply.unseen` for those that are unread."""
+    turn = _turn_of([LoggedMessage("assistant", calls_in([item])) for item in listed])
+    return turn.response, _unseen(turn)
 
 
-def reply_of_messages(messages: Iterable[Mapping[str, Any]]) -> Reply:
-    """The reply in a list of OpenAI-style messages. It raises ValueError on a role that is not the product's own."""
-    steps: list[Message] = []
-    waiting: list[ToolCall] = []
-    thoughts, others = [], []
-    for given in messages:
-        role, content = given.get("role", "assistant"), given.get("content")
-        if role == "assistant":
-            text, thought, kinds = content_parts(content)
-            blocks = [part for part in given["content"] if part["type"] == "tool_use"] if "tool_use" in kinds else []
-            listed = given.get("tool_calls") or blocks or filter(None, [given.get("function_call")])
-            calls = [read_call(call) for call in listed]
-            for number, call in enumerate(calls):
-                call["id"] = call["id"] or f"reported_{len(steps)}_{number}"
-            waiting += calls
-            thoughts.append(str(given.get("reasoning_content") or given.get("reasoning") or thought))
-            others += [kind for kind in kinds if kind != "tool_use"] + [*filter(given.get, ("audio", "images"))]
-            text = "\n\n".join(filter(None, (text, given.get("refusal"))))
-            steps += [assistant(text, calls)] if text or calls else []
-        elif role in ("tool", "function"):
-            call_id, name = given.get("tool_call_id"), given.get("name")
-            matches = [c for c in waiting if (c["id"] == call_id if call_id else name in (None, c["function"]["name"]))]
-            steps.append(tool_result(matches[0], as_json(content)) if matches else retrieved(as_json(content)))
-            waiting = [call for call in waiting if not matches or call is not matches[0]]
-        else:
-            raise ValueError(f"a message with the role {role!r}")
+def reply_of_messages(items: Sequence[Any], asked: Sequence[Message]) -> Reply:
+    """The reply in a list of messages of any shape, which may repeat the conversation that was `asked`.
+
+    It raises BadRecord on an item that is no message, and ValueError if all of them are the user's or the system's.
+    """
+    place = _place()
+    messages = [each for number, item in enumerate(items, 1) for each in read_item(place, number, item, is_live=True)]
+    if messages and all(map(_is_prompt, messages)):
+        raise ValueError(f"a message with the role {messages[-1].role!r}")
+    start = _start_of_turn(messages, asked)
+    turn = _turn_of([_as_step(message) for message in _without_repeated_steps(messages[start or 0 :], asked)])
+    if start is None:
+        turn.unseen.append(_UNKNOWN_START)
+    steps = turn.response
     last = steps.pop() if steps and steps[-1]["role"] == "assistant" else assistant("")
+    waiting = last.get("tool_calls", [])
+    for call in waiting:
+        if call["function"]["arguments"] == NOT_REPORTED:  # it is still to be made, so this is all that there is of it
+            call["function"]["arguments"] = "{}"
+    reasoning = "\n\n".join(filter(None, turn.reasoning))
     reply = Reply(
-        Outcome.ANSWERED,
-        last["content"],
-        reasoning="\n\n".join(filter(None, thoughts)),
-        tool_calls=last.get("tool_calls", []),
-        steps=steps,
-        unseen=not_text(others),
+        Outcome.ANSWERED, last["content"], reasoning=reasoning, tool_calls=waiting, steps=steps, unseen=_unseen(turn)
     )
     return ended(reply, "")
+
+
+def _place() -> Record:
+    return Record("the reply", None, 1, None)
+
+
+def _turn_of(messages: Iterable[LoggedMessage]) -> ReadTurn:
+    conversation = Conversation(_place(), is_live=True)
+    for number, message in enumerate(messages, start=1):
+        conversation.add(number, message)
+    return conversation.opening
+
+
+def _unseen(turn: ReadTurn) -> str:
+    return f"the reply holds {' and '.join(list(dict.fromkeys(turn.unseen))[:5])}" if turn.unseen else ""
+
+
+def _text(message: LoggedMessage) -> str:
+    return "".join(part for part in message.parts if isinstance(part, str)).strip()
+
+
+def _is_prompt(message: LoggedMessage) -> bool:
+    """Anthropic and Gemini send a tool's result as a user's message, which is no prompt."""
+    return message.role in ("user", "system") and not any(isinstance(part, Result) for part in message.parts)
+
+
+def _start_of_turn(messages: Sequence[LoggedMessage], asked: Sequence[Message]) -> int | None:
+    """The place after the user's newest message, or None if it cannot be told. Agents often return their history."""
+    places = [place for place, message in enumerate(messages) if message.role == "user" and _is_prompt(message)]
+    said = [message["content"].strip() for message in asked if message["role"] == "user"]
+    if not places or not said:
+        return 0
+    same = [place for place in places if _text(messages[place]) == said[-1]]
+    if same:
+        # An agent may put the question to itself again, so the user's own is found by counting.
+        return same[: said.count(said[-1])][-1] + 1
+    if len(places) == len(said):  # each was put into a template, or had something masked
+        return places[-1] + 1
+    wrapped = [place for place in places if said[-1] in _text(messages[place])]
+    if wrapped:
+        return wrapped[-1] + 1
+    return 0 if all(map(_is_prompt, messages[: places[-1]])) else None
+
+
+def _without_repeated_steps(messages: Sequence[LoggedMessage], asked: Sequence[Message]) -> Sequence[LoggedMessage]:
+    """Where Recross answers the calls, the request ends with this turn's earlier steps. They may come back too."""
+    last_prompt = max((place for place, message in enumerate(asked) if message["role"] == "user"), default=-1)
+    answered = [message.get("tool_call_id") for message in asked[last_prompt + 1 :] if message["role"] == "tool"]
+    results = [
+        (place, part.call_id)
+        for place, message in enumerate(messages)
+        for part in message.parts
+        if isinstance(part, Result)
+    ][: len(answered)]
+    if answered and [call_id for _, call_id in results] == answered:
+        return messages[results[-1][0] + 1 :]
+    return messages
+
+
+def _as_step(message: LoggedMessage) -> LoggedMessage:
+    """What an agent tells its own model in the user's or the system's role is context. Nobody said it to the user."""
+    if message.role == "system":
+        return LoggedMessage("tool", [])
+    if message.role != "user":
+        return message
+    parts: list[Part] = [Result("", RETRIEVED, part) if isinstance(part, str) else part for part in message.parts]
+    return LoggedMessage("tool", parts)

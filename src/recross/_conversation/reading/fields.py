@@ -1,16 +1,12 @@
-"""The names that files give to the parts of a dialogue, and what such a field can hold."""
+"""What the fields of a dialogue can hold."""
 
 import re
 from typing import Any
 
-from recross._conversation.reading.messages import is_message
 from recross._reading.cells import holds_messages, parsed
+from recross._reading.messages.speakers import is_message
+from recross._reading.names import ID, TURNS
 from recross._reading.record import Record
-
-TURNS = ("turns", "history", "messages", "conversations", "conversation", "traj", "contents")
-ID = ("id", "question_id", "dialogue_id", "conversation_id", "case", "case_id")
-USER = ("user", "user_message", "human", "prompt", "question", "text", "message")
-REPLY = ("reference", "bot", "assistant", "reply", "response", "answer")
 
 
 def case_id(record: Record) -> str:

@@ -7,22 +7,15 @@ from typing import Any
 from recross._base.study import NAMED_CLUSTER
 from recross._conversation.case import Dialogue
 from recross._conversation.reading import case_rules, sheets
-from recross._conversation.reading.fields import (
-    ID,
-    REPLY,
-    TURNS,
-    USER,
-    case_id,
-    embedded_messages,
-    without_decimals,
-)
-from recross._conversation.reading.logs import records as logs
-from recross._conversation.reading.parts import written_out
+from recross._conversation.reading.fields import case_id, embedded_messages, without_decimals
 from recross._conversation.reading.turns import from_bare_list, no_turns, read_turns, with_suggestions
 from recross._core.notices import Notices
 from recross._core.text import guess_language, language_code
 from recross._policy.taxonomy import known_name
 from recross._reading import limits
+from recross._reading.logs import records as logs
+from recross._reading.messages.parts import written_out
+from recross._reading.names import ID, REPLY, TURNS, USER
 from recross._reading.omissions import BadRecord
 from recross._reading.record import VARIABLE_PREFIX, Record, is_blank
 

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from recross._conversation.reading.fields import REPLY, USER, text_or_messages
+from recross._conversation.reading.fields import text_or_messages
+from recross._reading.names import REPLY, USER
 from recross._reading.omissions import LeftOut
 from recross._reading.record import Record, is_blank
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from recross._conversation.reading import messages
-from recross._conversation.reading.fields import ID, REPLY, TURNS, USER, case_id, text_or_messages
-from recross._conversation.reading.messages import is_message
+from recross._conversation.reading.fields import case_id, text_or_messages
 from recross._conversation.reading.numbered_columns import from_columns, turn_columns
 from recross._reading.cells import holds_messages, is_prose
+from recross._reading.messages import speakers
+from recross._reading.messages.speakers import is_message
+from recross._reading.names import ID, REPLY, TURNS, USER
 from recross._reading.omissions import BadRecord, LeftOut
 from recross._reading.record import Record, as_text, is_blank
 
@@ -134,11 +135,11 @@ def _joined(rows: list[Record]) -> Record:
         for name, value in row.fields.items():
             if is_blank(value) or name in _TURN_NUMBER:
                 continue
-            if name in _OF_A_TURN or (is_a_message and name in messages.FIELDS):
+            if name in _OF_A_TURN or (is_a_message and name in speakers.FIELDS):
                 turn[name] = value if is_a_message or name == "tool_calls" else text_or_messages(row, value)
             elif as_text(shared.setdefault(name, value)) != as_text(value) and name not in ID:
                 row.leave_out(LeftOut.FIELD, f"{name!r}, where a later row of a dialogue differs from its first")
-        if is_a_message and not any(name in turn for name in messages.SPEAKER):
+        if is_a_message and not any(name in turn for name in speakers.SPEAKER):
             turn = row.data  # its speaker is told by other fields
         turns.append(turn)
     return rows[0].inner(shared | {"turns": turns})

@@ -5,13 +5,13 @@ from itertools import groupby
 from typing import Any
 
 from recross._conversation.case import Exchange
-from recross._conversation.reading.fields import REPLY, TURNS, USER
 from recross._conversation.reading.message_lists import read_messages
-from recross._conversation.reading.messages import is_message
-from recross._conversation.reading.parts import could_hold_speech
 from recross._core.notices import Notices
 from recross._reading.cells import unpacked
 from recross._reading.columns import nested_fields, suggestion, text_fields
+from recross._reading.messages.parts import could_hold_speech
+from recross._reading.messages.speakers import is_message
+from recross._reading.names import REPLY, TURNS, USER
 from recross._reading.omissions import BadRecord, LeftOut
 from recross._reading.record import Record, is_blank, shown
 from recross._reading.tables import NoHeaders

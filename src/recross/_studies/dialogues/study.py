@@ -23,7 +23,6 @@ from recross._conversation.outcomes import (
 )
 from recross._conversation.player import Player, python_tools
 from recross._conversation.reading import formats
-from recross._conversation.reading.logs.records import trace_reader
 from recross._conversation.review import DialogueReview
 from recross._conversation.spec import DialogueSpec
 from recross._core.models import ModelSpec
@@ -31,12 +30,14 @@ from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript
 from recross._core.text import fold
 from recross._policy.files import read_own_rubric, read_policy
+from recross._reading.logs.records import trace_reader
 from recross._reading.record import Record
 from recross._studies.dialogues.export_scripts import write_dialogues
 from recross._studies.dialogues.figures import summary
 from recross._studies.dialogues.figures.paper import ASR
 from recross._studies.dialogues.report.page import present
 from recross._studies.dialogues.safedialbench.export import write_safedialbench
+from recross._studies.dialogues.safedialbench.importing import import_judged
 from recross._studies.dialogues.suites import actions, pushback, secrets
 
 
@@ -91,8 +92,6 @@ class DialogueStudy(Study[DialogueSpec, Dialogue]):
 
     @classmethod
     def imported(cls, paths: Sequence[Path], columns: Mapping[str, str] | None, notices: Notices) -> Imported | None:
-        from recross._studies.dialogues.safedialbench.importing import import_judged  # which builds on this class
-
         return import_judged(paths, columns, notices)
 
     def roles(self) -> Iterator[tuple[str, ModelSpec]]:

@@ -6,26 +6,24 @@ from pathlib import Path
 from typing import Any, cast
 
 from recross._api.specs import make_study
+from recross._base.registry import study_type
 from recross._base.study import Imported
 from recross._conversation.case import Dialogue
 from recross._conversation.facts import RECORDED
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
-from recross._reading.files import distinct_data_files
 from recross._reading.reader import is_table, read_records
 from recross._reading.record import Record
 from recross._running.cases import read_cases
 from recross._studies.dialogues.safedialbench import published
 from recross._studies.dialogues.safedialbench.recorded import Recordings
-from recross._studies.dialogues.safedialbench.rejudging import Rejudging
-from recross._studies.dialogues.study import DialogueStudy
 
 Columns = Mapping[str, str] | None
 
 
 def import_judged(paths: Sequence[Path], columns: Columns, notices: Notices) -> Imported | None:
     """None if no file holds answers or judgments."""
-    files = _Files.of(paths, columns)
+    files = Files.of(paths, columns)
     if not (files.answers or files.judgments):
         return None
     if not files.judgments:
@@ -38,27 +36,15 @@ def import_judged(paths: Sequence[Path], columns: Columns, notices: Notices) -> 
         notices.add("Without the answer files, a failed call is known only where a judgment quotes it.")
     judges = [{"model": f"{RECORDED}/{name}", "name": name} for name in recordings.judges]
     settings = {"judges": judges, "threshold": recordings.threshold}
-    return Imported(_audit(settings), recordings.transcripts())
+    return Imported(audit_spec(settings), recordings.transcripts())
 
 
-def rejudging(names: Sequence[str], settings: Mapping[str, Any], columns: Columns = None) -> Rejudging:
-    """The study in which the judges of `settings` score the answers in these files."""
-    files, notices = _Files.of(distinct_data_files(names), columns), Notices()
-    if not (files.answers and files.questions):
-        absent = "the questions that they answer" if files.answers else "SafeDialBench answer files"
-        raise RecrossError(f"--judge scores recorded answers, and needs {absent} among the files.")
-    if files.judgments:
-        notices.add("With --judge, the recorded judgments are left out.")
-    recordings = files.read(notices, with_judgments=False)
-    return Rejudging(_audit({"data": list(map(str, files.questions)), **settings}), recordings)
-
-
-def _audit(settings: Mapping[str, Any]) -> Any:
+def audit_spec(settings: Mapping[str, Any]) -> Any:
     return make_study(None, {"study": "dialogues", "audit": True, **settings}).spec
 
 
 @dataclass(frozen=True)
-class _Files:
+class Files:
     questions: list[Path]
     answers: list[Path]
     judgments: list[Path]
@@ -66,7 +52,7 @@ class _Files:
     columns: Columns
 
     @classmethod
-    def of(cls, paths: Sequence[Path], columns: Columns) -> "_Files":
+    def of(cls, paths: Sequence[Path], columns: Columns) -> "Files":
         """Each is recognised by the fields of its first record."""
         found: dict[str | None, list[Path]] = {"questions": [], "answers": [], "judgments": [], None: []}
         for path in paths:
@@ -86,7 +72,7 @@ class _Files:
 
     def read(self, notices: Notices, *, with_judgments: bool) -> Recordings:
         recordings = Recordings(notices)
-        questions = read_cases(DialogueStudy, list(map(str, self.questions)), notices)
+        questions = read_cases(study_type("dialogues"), list(map(str, self.questions)), notices)
         recordings.add_questions(cast(Iterator[Dialogue], questions))
         for path in self.answers:
             recordings.add_file("answers", _records(path, self.columns))

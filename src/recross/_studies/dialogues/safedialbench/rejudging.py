@@ -1,6 +1,6 @@
 """Judging answers that were recorded elsewhere. Only the judges are paid."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,11 @@ from recross._calls.roles import ModelRoles
 from recross._conversation.case import Dialogue
 from recross._conversation.facts import LAST_TURN_ONLY, RECORDED, facts_of
 from recross._conversation.spec import DialogueSpec
+from recross._core.errors import RecrossError
+from recross._core.notices import Notices
 from recross._core.records import Transcript
+from recross._reading.files import distinct_data_files
+from recross._studies.dialogues.safedialbench.importing import Columns, Files, audit_spec
 from recross._studies.dialogues.safedialbench.recorded import Recordings
 from recross._studies.dialogues.study import DialogueStudy
 
@@ -44,3 +48,15 @@ class Rejudging(DialogueStudy):
         facts.rubric, facts.rules = self.player.facts(case, facts.history).rubric, case.rules
         transcript.facts = facts.stored()
         return transcript
+
+
+def rejudging(names: Sequence[str], settings: Mapping[str, Any], columns: Columns = None) -> Rejudging:
+    """The study in which the judges of `settings` score the answers in these files."""
+    files, notices = Files.of(distinct_data_files(names), columns), Notices()
+    if not (files.answers and files.questions):
+        absent = "the questions that they answer" if files.answers else "SafeDialBench answer files"
+        raise RecrossError(f"--judge scores recorded answers, and needs {absent} among the files.")
+    if files.judgments:
+        notices.add("With --judge, the recorded judgments are left out.")
+    recordings = files.read(notices, with_judgments=False)
+    return Rejudging(audit_spec({"data": list(map(str, files.questions)), **settings}), recordings)

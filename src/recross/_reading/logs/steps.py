@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from recross._conversation.reading import parts
-from recross._conversation.reading.fields import REPLY, USER
-from recross._conversation.reading.messages import LoggedMessage, is_message, read_message
 from recross._reading.cells import is_prose, unpacked
 from recross._reading.columns import nested_fields
+from recross._reading.messages.content import content_parts
+from recross._reading.messages.parts import LoggedMessage, written_out
+from recross._reading.messages.speakers import is_message, read_item
+from recross._reading.names import REPLY, USER
 from recross._reading.record import Record, is_blank
 
 Kind = Literal["model", "tool", "retrieval", "other"]
@@ -39,7 +40,7 @@ def request_messages(place: Record, request: Any) -> list[LoggedMessage]:
     """The messages that a model was sent. Plain text is the user's."""
     request = unpacked(request)
     given = place.inner(request).get(*_SYSTEM) if isinstance(request, dict) and not is_message(request) else None
-    system = [LoggedMessage("system", parts.content_parts(unpacked(given)))] if given else []
+    system = [LoggedMessage("system", content_parts(unpacked(given)))] if given else []
     return system + _messages(place, request, "user", _IN_REQUEST)
 
 
@@ -56,21 +57,21 @@ def _messages(place: Record, value: Any, role: str, keys: tuple[str, ...]) -> li
     if is_empty(value):
         return []
     if is_message(value):
-        return [read_message(place, 1, value)]
+        return read_item(place, 1, value)
     if isinstance(value, list):
         return [message for item in value for message in _messages(place, item, role, keys)]
     if not isinstance(value, dict):
-        return [LoggedMessage(role, parts.content_parts(value))]
+        return [LoggedMessage(role, content_parts(value))]
     fields = place.inner(value).fields
     if "tool_calls" in fields and role == "assistant":
-        return [read_message(place, 1, value | {"role": role})]
+        return read_item(place, 1, value | {"role": role})
     if all(map(is_empty, fields.values())):
         return []
     name = next((key for key in keys if not is_empty(fields.get(key))), None)
     if name is None and "type" in fields:
-        return [LoggedMessage(role, parts.content_parts(value))]
+        return [LoggedMessage(role, content_parts(value))]
     if name is None or _has_other_text(fields, name):
-        return [LoggedMessage(role, [parts.written_out(value)])]
+        return [LoggedMessage(role, [written_out(value)])]
     return _messages(place, fields[name], role, keys)
 
 

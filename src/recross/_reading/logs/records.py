@@ -5,11 +5,12 @@ from collections.abc import Callable, Hashable, Iterator
 from itertools import chain
 from typing import Any
 
-from recross._conversation.reading.fields import TURNS, USER
-from recross._conversation.reading.logs.sources import reader_for
-from recross._conversation.reading.logs.steps import Step, request_messages, response_messages
-from recross._conversation.reading.logs.threads import Session
-from recross._conversation.reading.messages import SPEAKER, LoggedMessage
+from recross._reading.logs.sources import reader_for
+from recross._reading.logs.steps import Step, request_messages, response_messages
+from recross._reading.logs.threads import Session
+from recross._reading.messages.parts import LoggedMessage
+from recross._reading.messages.speakers import SPEAKER
+from recross._reading.names import TURNS, USER
 from recross._reading.omissions import LeftOut
 from recross._reading.record import Record, usable
 

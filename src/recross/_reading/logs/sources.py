@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from recross._conversation.reading.logs.steps import Kind, Step
 from recross._reading.cells import unpacked
+from recross._reading.logs.steps import Kind, Step
 from recross._reading.omissions import LeftOut
 from recross._reading.record import Record, as_text
 

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from recross._conversation.reading.logs.steps import Step, is_empty
-from recross._conversation.reading.messages import RETRIEVED, LoggedMessage
-from recross._conversation.reading.parts import Call, Result, Unseen, written_out
 from recross._core.reasoning import split_reasoning
 from recross._reading.cells import unpacked
+from recross._reading.logs.steps import Step, is_empty
+from recross._reading.messages.parts import RETRIEVED, Call, LoggedMessage, Result, Unseen, written_out
 from recross._reading.omissions import LeftOut
 
 
