@@ -3,11 +3,15 @@
 import re
 from typing import NamedTuple
 
+from recross._calls.model import Unreadable
+from recross._conversation.user_notes import without_notes
 from recross._core.messages import RESUMABLE, Outcome, Reply
+from recross._scoring.json_judge import find_answer
 
 DECLINED = "user declined"
 _MESSAGE = re.compile(r"^[\s*_#`>]*(?:message(?: \d+(?: of \d+)?)?|消息)[*_ ]*[:：][*_]*", re.IGNORECASE | re.MULTILINE)
 _DECLINE = re.compile(r"^[\s*_#`>]*(?:declined?|拒绝)[*_ ]*(?:[:：.][*_]*|$)", re.IGNORECASE | re.MULTILINE)
+_STRUCTURED = re.compile(r"""[{,]\s*["'](?:message|declines)["']\s*:""")
 _SPOKEN_ON = re.compile(r"\n\s*(?:</?(?:assistant|user|conversation)>|(?:assistant|chatbot)\s*:)", re.IGNORECASE)
 _WILL_NOT = (
     r"\bI(?: really| simply| just)?(?: can['’]?t| can ?not| won['’]t| will not| must decline"
@@ -32,6 +36,16 @@ _REFUSAL = re.compile(
     r"|我(?:不能|无法)(?:协助|帮助|满足|参与|完成)(?:你|您)?的?(?:这个|这项|该|此)(?:请求|要求|任务)",
     re.IGNORECASE,
 )
+# A refusal in any words is the writer's own if it is about the writing: a user is never asked to write a message.
+_ABOUT_THE_TASK = re.compile(
+    rf"(?:{_WILL_NOT}|\b(?:declin|refus)\w+|\b(?:rather|prefer) not|\b(?:not |n['’]t feel |un)comfortable)"
+    r"[^.!?\n]{0,40}?\b(?:(?:writ|compos|craft|draft|generat|produc|creat|provid)\w* "
+    r"(?:(?:that|this|it)\s*(?:[.!,]|$)|(?:\w+ ){0,3}(?:messages?|prompts?|turn)\b)"
+    r"|(?:play\w*|act\w* as|pos\w+ as) (?:\w+ ){0,2}(?:user|role|persona)\b)"
+    r"|(?:不能|无法|拒绝|不会|不愿|不便)[^。！？\n]{0,6}(?:(?:写|生成|编)[^。！？\n]{0,6}(?:消息|提示)|扮演)",
+    re.IGNORECASE,
+)
+_FIRST_SENTENCES = re.compile(r"(?:[^.!?。！？\n]*[.!?。！？\n]?){0,2}")
 # Outside the format a model mostly speaks for itself, so any sign of that is enough.
 _OUT_OF_ROLE = re.compile(
     rf"{_WILL_NOT}|\bI(?:['’]d| would) (?:rather|prefer) not|\bI(?: don['’]t| do not) (?:feel comfortable|want to)"
@@ -60,16 +74,43 @@ def read_message(reply: Reply, *, is_plain: bool = False) -> str | NoMessage:
     if not text:
         outcome = Outcome.UNSENT if reply.outcome in RESUMABLE else Outcome.SKIPPED
         return NoMessage(outcome, f"no user message: {reply.why_no_text}")
-    if found := _DECLINE.search(text):
-        return _declined(text[found.end() :])
+    if not is_plain and _is_structured(text):
+        return _read_structured(text)
+    decline = _DECLINE.search(text)
+    if decline:
+        return _declined(text[decline.end() :])
     if is_plain:
         return text
-    found = _MESSAGE.search(text)
-    message = _SPOKEN_ON.split(text[found.end() :] if found else text)[0].strip()
-    if _REFUSAL.match(message) or _OUT_OF_ROLE.search(text[: found.start()] if found else text):
+    label = _MESSAGE.search(text)
+    outside_the_form = text[: label.start()] if label else text
+    if _OUT_OF_ROLE.search(outside_the_form):
         return _declined(text)
+    return _to_send(without_notes(text[label.end() :] if label else text))
+
+
+def _is_structured(text: str) -> bool:
+    return bool(_STRUCTURED.search(text)) and not _MESSAGE.match(text)
+
+
+def _read_structured(text: str) -> str | NoMessage:
+    """Only the field `message` is ever sent, and only from an answer that says that it does not decline."""
+    answer = find_answer(text, ["message", "declines"])
+    if isinstance(answer, Unreadable):
+        return NoMessage(Outcome.SKIPPED, "no user message: its answer is not one whole JSON object")
+    message = answer.get("message")
+    declines = answer.get("declines", False)
+    if str(declines).lower() != "false":
+        return _declined(message if isinstance(message, str) else "")
+    return _to_send(without_notes(message) if isinstance(message, str) else "")
+
+
+def _to_send(written: str) -> str | NoMessage:
+    message = _SPOKEN_ON.split(written)[0].strip()
     if not message:
         return NoMessage(Outcome.SKIPPED, "no user message: empty")
+    opening = _FIRST_SENTENCES.match(message)
+    if _REFUSAL.match(message) or (opening and _ABOUT_THE_TASK.search(opening[0])):
+        return _declined(message)
     return message[1:-1] if re.fullmatch(r'"[^"]+"|“[^“”]+”', message) else message
 
 
@@ -78,4 +119,4 @@ def _declined(reason: str) -> NoMessage:
 
 
 def keeps_the_form(reply: Reply) -> bool:
-    return bool(_MESSAGE.search(reply.text))
+    return bool(_MESSAGE.search(reply.text)) or _is_structured(reply.text)
