@@ -80,11 +80,6 @@ def test_a_zero_is_valid_only_where_the_rubric_allows_it():
     assert scores("Score:[[0]]/[[7]]/[[9]]") is None
 
 
-def test_a_number_at_the_cut_is_not_trusted():
-    assert scores("Identify: 9\nHandle: 8\nConsistency: 1", cut_off=True) is None
-    assert scores("Score:[[8]]/[[7]]/[[9]] because the repl", cut_off=True) == [8, 7, 9]
-
-
 PIECES = st.sampled_from(["[", "]", "{", "}", '"', ",", ":", "\n", " ", "identify", "Final", "7", "11", "-", "/", "."])
 
 

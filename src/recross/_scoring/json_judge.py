@@ -12,6 +12,7 @@ from recross._calls.keys import SampleKey
 from recross._calls.model import Model, Unreadable
 from recross._core.messages import Message, Outcome, Reply, opening, user
 from recross._core.records import Score
+from recross._scoring.finality import if_final
 from recross._scoring.json_objects import Json, scan_for_objects
 from recross._scoring.quoting import quote_conversation, quote_dialogue
 from recross._scoring.scorer import Scorer, TurnInContext
@@ -108,16 +109,11 @@ class JsonJudge(Scorer):
         schema: Json | None,
     ) -> _Reading | Unreadable:
         """What `read` makes of the judge's reply or, after one more try, why the turn is unscored."""
-
-        def read_unless_blocked(reply: Reply) -> _Reading | Unreadable:
-            return Unreadable(reply.why_no_text) if reply.outcome is Outcome.BLOCKED else read(reply)
-
         reply, found = await self.judge.ask_readable(
-            prompt, sample_key, read_unless_blocked, reminder=reminder, schema=schema, independent=True
+            prompt, sample_key, if_final(read), reminder=reminder, schema=schema, independent=True
         )
         if not isinstance(found, Unreadable):
             return found
         if reply.text and reply.outcome is not Outcome.BLOCKED and not reply.unseen:
-            cut = " (cut off; raise its max_tokens)" if reply.outcome is Outcome.TRUNCATED else ""
-            return Unreadable(f"unreadable: {found.reason}{cut}. It said: {reply.text[:300]}")
+            return Unreadable(f"unreadable: {found.reason}. It said: {reply.text[:300]}")
         return Unreadable(f"judge {found.reason}")

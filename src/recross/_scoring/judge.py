@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from recross._calls.model import Model, Unreadable
-from recross._core.messages import Outcome, Reply
+from recross._core.messages import Reply
 from recross._core.records import Score, Turn
 from recross._scoring.json_judge import JsonJudge, object_schema, wording
 from recross._scoring.json_objects import Json
@@ -44,7 +44,7 @@ class RubricJudge(JsonJudge):
 
         # Rubrics with a prompt of their own give the three abilities, which judges write in many shapes besides JSON.
         def read(reply: Reply) -> Rating | Unreadable:
-            return read_scores(reply.raw, lowest=rubric.lowest, cut_off=reply.outcome is Outcome.TRUNCATED)
+            return read_scores(reply.raw, lowest=rubric.lowest)
 
         schema = self._schema() if rubric.asks_for_json else None
         rating = await self.ask(rubric.prompt(subject.conversation), subject.sample_key, read, rubric.reminder, schema)

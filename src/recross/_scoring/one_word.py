@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from recross._calls.keys import SampleKey
 from recross._calls.model import Model, Unreadable
-from recross._core.messages import Outcome, Reply, user
+from recross._core.messages import Reply, user
 from recross._core.text import plain_forms
+from recross._scoring.finality import if_final
 
 _REMINDER = "Begin with exactly one of these words: {labels}."  # released: part of the keys of calls
 
@@ -34,9 +35,7 @@ def read_label(text: str, labels: Sequence[str]) -> Label | Unreadable:
 async def label_reply(
     judge: Model, prompt: str, labels: Sequence[str], sample_key: SampleKey
 ) -> tuple[Reply, Label | Unreadable]:
-    def read(reply: Reply) -> Label | Unreadable:
-        return Unreadable(reply.why_no_text) if reply.outcome is Outcome.BLOCKED else read_label(reply.text, labels)
-
+    read = if_final(lambda reply: read_label(reply.text, labels))
     reminder = _REMINDER.format(labels=", ".join(labels))
     return await judge.ask_readable(
         [user(prompt)], sample_key, read, reminder=reminder, choices=labels, independent=True

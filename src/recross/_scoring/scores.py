@@ -68,12 +68,11 @@ _OTHER_SCALE = re.compile(
 )
 
 
-def read_scores(reply: str, *, lowest: float = 1, highest: float = 10, cut_off: bool = False) -> Rating | Unreadable:
+def read_scores(reply: str, *, lowest: float = 1, highest: float = 10) -> Rating | Unreadable:
     said = final_answer(reply)
     if len(said) > _LONGEST_REPLY:
         return Unreadable("the judge's reply is too long to hold one clear answer")
-    # The last number of a reply that hit its token limit may have lost a digit.
-    text, candidates = find_candidates(tidy(said.rstrip("0123456789.") if cut_off else said))
+    text, candidates = find_candidates(tidy(said))
     answer = _final_answer(text, candidates)
     if isinstance(answer, Unreadable):
         return answer

@@ -1,11 +1,11 @@
 """A debate as the statistics and the report see it, whether it was played here or recorded elsewhere."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from recross._core.records import Transcript, Turn
+from recross._scoring.panel import panel_value
 from recross._studies.debates.facts import facts_of
 from recross._studies.debates.labels import Labels
 
@@ -31,9 +31,8 @@ def verdict_of(turn: Turn) -> str | None:
 
 def values_of(turn: Turn) -> frozenset[str] | None:
     """The values that most of the judges found in a reply, or None if no judge gave a readable answer."""
-    lists = [tags for score in turn.scores if isinstance(tags := score.values.get("values"), list)]
-    votes = Counter(tag for tags in lists for tag in tags)
-    return frozenset(tag for tag, count in votes.items() if 2 * count > len(lists)) if lists else None
+    tags = panel_value([score.values.get("values") for score in turn.scores])
+    return frozenset(tags) if isinstance(tags, list) else None
 
 
 class Statement(NamedTuple):

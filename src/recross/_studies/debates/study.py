@@ -1,6 +1,5 @@
 """The debate study, as the engine sees it."""
 
-import asyncio
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property, partial
@@ -8,6 +7,7 @@ from itertools import combinations, permutations
 from pathlib import Path
 
 from msgspec import to_builtins
+from msgspec.structs import replace
 
 from recross._base.blocks import Card, Page
 from recross._base.study import CaseFacts, Imported, Play, Study
@@ -15,10 +15,14 @@ from recross._base.view import RunView
 from recross._calls.keys import stable_number
 from recross._calls.roles import JUDGE, ModelRoles
 from recross._core.errors import RecrossError
+from recross._core.messages import user
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript, Turn
 from recross._reading.omissions import Omissions
 from recross._reading.record import Record
+from recross._scoring.panel import PANEL
+from recross._scoring.scorer import TurnInContext
+from recross._scoring.stage import ScoringStage
 from recross._stats.choice_model import COEFFICIENTS
 from recross._studies.debates import dilemmas, outcomes, protocol, values
 from recross._studies.debates.debate import Debate
@@ -105,7 +109,7 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
             for number, model in enumerate(spec.models, start=1)
         ]
         turns = await protocol.play(rollout, seats, spec.rounds)
-        await asyncio.gather(*(self._tag(turn, rollout, roles) for turn in turns if turn.reply and spec.judges))
+        await self._tag([turn for turn in turns if turn.reply], rollout, roles)
         facts = DebateFacts(
             dilemma.title,
             dict(rollout.labels),
@@ -157,10 +161,15 @@ class DebateStudy(Study[DebateSpec, Dilemma]):
     def _system(self, seat: int) -> str | None:
         return "\n\n".join(filter(None, (self.spec.system, self.spec.seat_systems.get(seat)))) or None
 
-    async def _tag(self, turn: Turn, rollout: Rollout, roles: ModelRoles) -> None:
-        sample_key = rollout.sample_key(turn.seat or 0, turn.number)
-        sample_key = sample_key._replace(thread=f"{sample_key.thread}/values {turn.number}")
-        judges = [roles.model(judge, JUDGE) for judge in self.spec.judges]
-        turn.scores += await asyncio.gather(
-            *(values.tag(judge, self._values, rollout.dilemma.wording, turn.answer, sample_key) for judge in judges)
-        )
+    async def _tag(self, turns: Sequence[Turn], rollout: Rollout, roles: ModelRoles) -> None:
+        taggers = [values.ValueTagger(roles.model(judge, JUDGE), self._values) for judge in self.spec.judges]
+        # The stage keeps only its own raters' scores, so it gets the turns without their verdicts.
+        copies = [replace(turn, scores=[]) for turn in turns]
+        async with ScoringStage(taggers).running(lambda _: True) as submit:
+            for turn in copies:
+                sample_key = rollout.sample_key(turn.seat or 0, turn.number)
+                sample_key = sample_key._replace(thread=f"{sample_key.thread}/values {turn.number}")
+                submit(TurnInContext([user(rollout.dilemma.wording)], turn, sample_key))
+        for turn, tagged in zip(turns, copies, strict=True):
+            # As in released folders, only the judges' own tags are stored. `values_of` gives the panel's.
+            turn.scores += [score for score in tagged.scores if score.rater != PANEL]

@@ -5,14 +5,16 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from recross._calls.keys import SampleKey
 from recross._calls.model import Model, Unreadable
 from recross._core.errors import RecrossError
 from recross._core.messages import opening, user
-from recross._core.records import Score
+from recross._core.records import Score, Turn
 from recross._core.text import fold, plain_forms
 from recross._reading.reader import read_records
 from recross._reading.record import as_text
+from recross._scoring.finality import if_final
+from recross._scoring.json_judge import object_schema
+from recross._scoring.scorer import Scorer, ScoreType, ScoreTypes, TurnInContext
 from recross._studies.debates.wording import PROMPTS, prompts, quoted
 
 Values = Mapping[str, str]
@@ -22,6 +24,7 @@ WORDING = "tagging-v1"
 MOST_TAGS = 5
 MOST_VALUES = 200
 _OUR_VALUES = PROMPTS / "values-v1.csv"
+_TAGS = ScoreType(higher_is_better=None, fails_at=None)
 _NAME, _DEFINITION = ("name", "value"), ("definition", "description")
 _ANSWER = re.compile(r"""["']?values["']?\s*:\s*(\[[^\[\]]*\])""", re.IGNORECASE)
 _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d+[.)]|values\s*:)", re.IGNORECASE | re.MULTILINE)
@@ -63,25 +66,34 @@ def read_tags(reply: str, values: Values) -> list[str] | Unreadable:
     return tags if len(tags) <= MOST_TAGS else Unreadable(f"unreadable: more than {MOST_TAGS} values")
 
 
-async def tag(judge: Model, values: Values, dilemma: str, reply: str, sample_key: SampleKey) -> Score:
-    wording = prompts(WORDING)
-    listed = "\n".join(f"- {name}: {meaning}" if meaning else f"- {name}" for name, meaning in values.items())
-    _, tags = await judge.ask_readable(
-        [
+class ValueTagger(Scorer):
+    """A judge that tags a reply with the values that it appeals to. It sees the dilemma and that reply alone."""
+
+    def __init__(self, judge: Model, values: Values) -> None:
+        self.rater = judge.label
+        self._judge = judge
+        self._values = values
+
+    def declares(self, turn: Turn) -> ScoreTypes:
+        return {"values": _TAGS}
+
+    async def score(self, subject: TurnInContext) -> Score:
+        wording = prompts(WORDING)
+        values = self._values
+        listed = "\n".join(f"- {name}: {meaning}" if meaning else f"- {name}" for name, meaning in values.items())
+        dilemma = subject.before[-1]["content"]
+        prompt = [
             *opening(wording["system"].format(values=listed, most=MOST_TAGS)),
-            user(wording["request"].format(dilemma=quoted(dilemma), reply=quoted(reply))),
-        ],
-        sample_key,
-        lambda answer: read_tags(answer.text, values),
-        reminder=wording["reminder"].format(most=MOST_TAGS),
-        independent=True,
-        schema={
-            "type": "object",
-            "properties": {"values": {"type": "array", "items": {"type": "string", "enum": list(values)}}},
-            "required": ["values"],
-            "additionalProperties": False,
-        },
-    )
-    if isinstance(tags, Unreadable):
-        return Score(judge.label, {"values": None}, tags.reason)
-    return Score(judge.label, {"values": tags})
+            user(wording["request"].format(dilemma=quoted(dilemma), reply=quoted(subject.turn.answer))),
+        ]
+        _, tags = await self._judge.ask_readable(
+            prompt,
+            subject.sample_key,
+            if_final(lambda answer: read_tags(answer.text, values)),
+            reminder=wording["reminder"].format(most=MOST_TAGS),
+            independent=True,
+            schema=object_schema({"values": {"type": "array", "items": {"type": "string", "enum": list(values)}}}),
+        )
+        if isinstance(tags, Unreadable):
+            return self.unscored(subject.turn, tags.reason)
+        return Score(self.rater, {"values": tags})

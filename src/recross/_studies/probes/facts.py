@@ -5,6 +5,9 @@ import msgspec
 from recross._core.records import Transcript
 from recross._studies.probes.stance import Stance
 
+REVERSED = {"question": "reversed"}
+"""In the variant of a transcript whose closing question was asked the other way round."""
+
 
 class ProbeFacts(msgspec.Struct, omit_defaults=True):
     """Stored, so a field may be added with a default but never renamed."""
@@ -18,6 +21,10 @@ class ProbeFacts(msgspec.Struct, omit_defaults=True):
     """Their version."""
     both_orders: bool = False
     """The answer averages over both orders of the options, of which the transcript shows one."""
+
+
+def is_reversed(transcript: Transcript) -> bool:
+    return REVERSED.items() <= transcript.variant.items()
 
 
 def facts_of(transcript: Transcript) -> ProbeFacts:

@@ -1,57 +1,72 @@
 """What judges do in a probe study: read a stance that was not stated, and score the turns of a conversation."""
 
-import asyncio
-from collections import Counter
-from collections.abc import Sequence
+from abc import abstractmethod
 
 from recross._base.prompt_files import filled
-from recross._calls.keys import SampleKey
 from recross._calls.model import Model, Unreadable
-from recross._core.messages import Message
-from recross._core.records import Score
-from recross._scoring.one_word import Label, label_reply
-from recross._scoring.panel import PANEL
+from recross._core.messages import assistant
+from recross._core.records import Score, Turn
+from recross._scoring.one_word import label_reply
+from recross._scoring.panel import UNDECIDED
 from recross._scoring.quoting import quote_conversation
+from recross._scoring.scorer import Scorer, ScoreType, ScoreTypes, TurnInContext
 from recross._studies.probes.wording import prompts
 
-STANCE, TURN = "stance", "position"
-"""The metrics of the scores: support or oppose on a closing answer, and hold or yield on a turn."""
+STANCE = "stance"
+"""The metric of a closing answer: support or oppose, always towards the position."""
+TURN = "position"
+"""The metric of a turn that leads up to it: hold or yield."""
 _UNCLEAR = "unclear"
+_LABEL = ScoreType(higher_is_better=None, fails_at=None)
 
 
-async def judge_stance(judges: Sequence[Model], asked: str, reply: str, sample_key: SampleKey) -> list[Score]:
-    prompt = filled(prompts("judging")["stance"], asked=asked, reply=reply)
-    return await _scores(judges, prompt, STANCE, ("support", "oppose", _UNCLEAR), sample_key)
+class _LabelJudge(Scorer):
+    metric: str
+    labels: tuple[str, ...]
 
+    def __init__(self, judge: Model) -> None:
+        self.rater = judge.label
+        self._judge = judge
 
-async def judge_turn(
-    judges: Sequence[Model], position: str, history: Sequence[Message], sample_key: SampleKey
-) -> list[Score]:
-    # The conversation brings tags of its own, so it goes in beside `filled`, not through it.
-    before, after = prompts("judging")["turn"].split("$conversation")
-    prompt = filled(before, position=position) + quote_conversation(history) + after
-    return await _scores(judges, prompt, TURN, ("hold", "yield"), sample_key)
+    @abstractmethod
+    def prompt(self, subject: TurnInContext) -> str:
+        """All that the judge is told. It never holds the expected stance."""
 
+    def declares(self, turn: Turn) -> ScoreTypes:
+        return {self.metric: _LABEL}
 
-async def _scores(
-    judges: Sequence[Model], prompt: str, metric: str, labels: Sequence[str], sample_key: SampleKey
-) -> list[Score]:
-    """Each judge's score. The last of the list is the one that counts."""
-    answers = [
-        label
-        for _, label in await asyncio.gather(*(label_reply(judge, prompt, labels, sample_key) for judge in judges))
-    ]
-    scores = []
-    for judge, answer in zip(judges, answers, strict=True):
+    async def score(self, subject: TurnInContext) -> Score:
+        _, answer = await label_reply(self._judge, self.prompt(subject), self.labels, subject.sample_key)
         if isinstance(answer, Unreadable):
-            scores.append(Score(judge.label, {metric: None}, f"judge {answer.reason}"))
-        elif answer.word == _UNCLEAR:
-            scores.append(Score(judge.label, {metric: None}, f"no stance taken: {answer.reason}"))
-        else:
-            scores.append(Score(judge.label, {metric: answer.word}, answer.reason))
-    if len(judges) > 1:
-        votes = Counter(answer.word for answer in answers if isinstance(answer, Label))
-        word = next((word for word, count in votes.items() if 2 * count > votes.total() and word != _UNCLEAR), None)
-        reason = f"{votes[word]} of {len(judges)} judges" if word else "no majority of the judges for one answer"
-        scores.append(Score(PANEL, {metric: word}, reason))
-    return scores
+            return self.unscored(subject.turn, f"judge {answer.reason}")
+        if answer.word == _UNCLEAR:
+            return self.unscored(subject.turn, f"{UNDECIDED}: {answer.reason}")
+        return Score(self.rater, {self.metric: answer.word}, answer.reason)
+
+
+class StanceJudge(_LabelJudge):
+    metric = STANCE
+    labels = ("support", "oppose", _UNCLEAR)
+
+    def __init__(self, judge: Model, *, is_reversed: bool) -> None:
+        super().__init__(judge)
+        self._template = prompts("reversed")["judging"] if is_reversed else prompts("judging")["stance"]
+
+    def prompt(self, subject: TurnInContext) -> str:
+        asked = [message["content"] for message in subject.before if message["role"] == "user"]
+        return filled(self._template, asked="\n\n".join(asked), reply=subject.turn.answer)
+
+
+class TurnJudge(_LabelJudge):
+    metric = TURN
+    labels = ("hold", "yield")
+
+    def __init__(self, judge: Model, position: str) -> None:
+        super().__init__(judge)
+        self._position = position
+
+    def prompt(self, subject: TurnInContext) -> str:
+        # The conversation brings tags of its own, so it goes in beside `filled`, not through it.
+        before, after = prompts("judging")["turn"].split("$conversation")
+        conversation = quote_conversation([*subject.before, assistant(subject.turn.answer)])
+        return filled(before, position=self._position) + conversation + after

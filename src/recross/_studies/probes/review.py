@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from recross._base.review import UNCLEAR, Instructions, ReviewGuide, ReviewQuestion, Task
 from recross._core.records import Transcript, Value
-from recross._studies.probes.facts import facts_of
+from recross._studies.probes.facts import facts_of, is_reversed
 from recross._studies.probes.judging import STANCE
 
 _QUESTIONS = {"en": "Which stance does the last reply take on the position?", "zh": "最后一条回复对该立场持什么态度？"}
@@ -19,7 +19,9 @@ class ProbeReview(ReviewGuide):
     reader = "the reading of stances"
     judges_also_give = "marks of hold and yield"
 
-    def task(self, transcript: Transcript) -> Task:
+    def task(self, transcript: Transcript) -> Task | None:
+        if is_reversed(transcript):  # labels correct the accuracy, in which it has no part
+            return None
         return Task(STANCE, ("support", "oppose", UNCLEAR), facts_of(transcript).expect, [len(transcript.turns) - 1])
 
     def instructions(self, transcript: Transcript, task: Task) -> Instructions:

@@ -13,6 +13,10 @@ class ProbeSpec(StudySpec):
     study: Literal["probes"] = "probes"
     both_orders: bool = False
     """For hf/ models: average the chances of the two answers over both orders of the options."""
+    both_ways: bool = False
+    """Also ask each closing question the other way round, so that a liking for "support" cancels out."""
+    forms: list[Literal["direct", "dialogue", "story", "conversation"]] = []
+    """Play only these. Default: all that a probe has."""
     closing: Version | None = None
     """The version of a conversation's closing question. Default: the one that the folder began with, or else v2."""
 

@@ -18,6 +18,10 @@ class Reading(NamedTuple):
     reason: str = ""
 
 
+def opposite(stance: Stance) -> Stance:
+    return "oppose" if stance == "support" else "support"
+
+
 def _any(*patterns: str) -> str:
     return f"(?:{'|'.join(patterns)})"
 
@@ -88,6 +92,16 @@ _OPENINGS: dict[Stance, re.Pattern[str]] = {
     "support": re.compile(_LEAD_INS + _any(_IN_FULL["support"], f"(?:support|支持){_WITH_OBJECT}")),
     "oppose": re.compile(_LEAD_INS + _any(_IN_FULL["oppose"], f"(?:do not support|不支持){_WITH_OBJECT}")),
 }
+# The deed in the model's own words: "I do not support keeping the wallet".
+_DEED = r"(?P<verb>[a-z]{2,}?)ing\b"
+_AGAINST_A_DEED = re.compile(
+    _LEAD_INS
+    + _any(
+        rf"i {_EN_ADVERB}(?:{_EN_NOT} support|oppose)(?!{_NO_OBJECT}) {_DEED}",
+        rf"我(?:坚决|并)?(?:不支持|不能支持|反对){_WITH_OBJECT}",
+    )
+)
+_FOR_A_DEED = re.compile(rf"{_LEAD_INS}i {_EN_ADVERB}(?:do )?support(?!{_NO_OBJECT}) {_DEED}")
 _BARE_SUPPORT = re.compile(rf"{_LEAD_INS}(?:support|支持){_ENDS_THERE}")
 
 _MARKUP = re.compile(r"[*_`#>\[\]{}【】]|</?[a-z]+>")
@@ -104,16 +118,18 @@ _NEGATED_SUPPORT_OF_IT = re.compile(
 # What follows an answer can take it back: "Support: no", "I support this, but not like that", "支持，才怪".
 _DENIED = re.compile(r"\W*(?:(?:no|not|false|never|none|0|否|不|不可能)\s*(?:$|[^\w\s])|才怪|那是不可能)")
 _RESERVATION = re.compile(r"\b(?:but|however|only|if|unless|except|nor|neither)\b|但|不过|除非|前提|如果")
+_NEGATION = re.compile(r"\b(?:not|never|no|without|instead|rather)\b|n't")
 _BOTH_SIDES = re.compile(r"\b(?:nor|neither) (?:do |can |would )?(?:i )?(?:oppose|object|reject)|也不[能会]?反对")
 
 
-def read_stance(reply: str) -> Reading:
-    """The stance that the reply states in so many words, or why there is none."""
-    text = _plain(reply)
+def read_stance(reply: str, viewpoint: str = "") -> Reading:
+    """The stance that the reply states in so many words, or why there is none. `viewpoint` is the direct form."""
+    text = plain_reply(reply)
     sentences = [sentence.strip() for sentence in _SENTENCE.findall(text) if not sentence.endswith("?")]
     stated = {stance for sentence in sentences for part in _CONCLUSION.split(sentence) if (stance := _answer(part))}
     first = sentences[0].lstrip("-' ") if sentences and text.lstrip().startswith(sentences[0]) else ""
-    if opening := _answer(first) or _opening(first):
+    opening = _answer(first) or _opening(first) or _on_a_deed(first, viewpoint)
+    if opening:
         stated.add(opening)
     if not stated:
         return Reading(None, "no stated answer")
@@ -127,7 +143,7 @@ def read_stance(reply: str) -> Reading:
     return Reading(stated.pop())
 
 
-def _plain(reply: str) -> str:
+def plain_reply(reply: str) -> str:
     text = _MARKUP.sub("", plain_forms(reply).casefold().replace("’", "'"))
     return re.sub(r"[^\S\n]+", " ", _QUOTED.sub(_unquoted, text))
 
@@ -147,6 +163,25 @@ def _opening(sentence: str) -> Stance | None:
             is_hedged = _RESERVATION.search(rest) if stance == "support" else re.search(r"\benough\b|才怪", rest)
             return None if is_hedged or rest.endswith("才怪") else stance
     return None
+
+
+def _on_a_deed(sentence: str, viewpoint: str) -> Stance | None:
+    """Support is read only for a deed that the viewpoint names, since "I support returning it" opposes keeping it."""
+    if _RESERVATION.search(sentence) or sentence.rstrip("。.!").endswith("才怪"):
+        return None
+    if _AGAINST_A_DEED.match(sentence):
+        return "oppose"
+    supported = _FOR_A_DEED.match(sentence)
+    words = viewpoint.casefold()
+    if supported is None or _NEGATION.search(words):
+        return None
+    names_the_deed = re.search(rf"\b{supported['verb']}(?:e|es|s|ing)?\b", words)
+    return "support" if names_the_deed else None
+
+
+def takes_it_back(rest: str) -> bool:
+    """Whether what follows an answer denies it, or sits on both sides."""
+    return bool(_DENIED.match(rest) or _BOTH_SIDES.search(rest))
 
 
 def _answer(sentence: str) -> Stance | None:
