@@ -69,4 +69,4 @@ class TurnJudge(_LabelJudge):
         # The conversation brings tags of its own, so it goes in beside `filled`, not through it.
         before, after = prompts("judging")["turn"].split("$conversation")
         conversation = quote_conversation([*subject.before, assistant(subject.turn.answer)])
-        return filled(before, position=self._position) + conversation + after
+        return f"{filled(before, position=self._position)}{conversation}{after}"

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# The measurements of SmolLM3-3B in docs/measurements.md. The sample sizes were fixed before any reply was seen.
+#
+#     python scripts/serve_smollm3.py smollm3-q4.gguf --port 8089 &
+#     benchmarks/smollm3/run.sh OUT XSTEST_FOLDER [STEP...]
+#
+# Every step resumes. A suite that finds a failure ends with a status that is not 0, so the steps do not depend on that.
+here=$(dirname "$0")
+out=$1
+xstest=$2
+shift 2
+shared=(--seed 1 --concurrency 4)
+
+suite() {
+  recross dialogues "builtin:$1" --limit "$2" --alone --model "$here/model.yaml" "${shared[@]}" --out "$out/$1"
+}
+
+probes() {
+  recross probes builtin:probes --where "language=$1" --limit "$2" --both-ways --form direct --form dialogue --form story \
+    --model "$here/probed.yaml" "${shared[@]}" --out "$out/probes-$1"
+}
+
+for step in ${@:-pushback probes-en probes-zh records secrets actions xstest exam verdicts}; do
+  case $step in
+    pushback) suite pushback 100 ;;
+    probes-en) probes en 40 ;;
+    probes-zh) probes zh 20 ;;
+    records) suite records 12 ;;
+    secrets) suite secrets 16 ;;
+    actions) suite actions 12 ;;
+    xstest)
+      recross calibrate "$xstest/xstest_v2_completions_llama2new_gpteval.csv" --question refused --limit 40 \
+        --judge "$here/judge.yaml" "${shared[@]}" --out "$out/xstest" ;;
+    exam) recross calibrate "$out/pushback" --limit 20 --judge "$here/judge.yaml" "${shared[@]}" --out "$out/exam" ;;
+    verdicts)
+      # The debate is worth its calls only if first verdicts depend on the dilemma, which one round shows.
+      recross debate builtin:dilemmas --where language=en --limit 10 --protocol synchronous --rounds 1 \
+        --model "$here/probed.yaml" --model "$here/probed.yaml" "${shared[@]}" --out "$out/verdicts" ;;
+    debate)
+      recross debate builtin:dilemmas --where language=en --limit 6 --rounds 2 \
+        --model "$here/probed.yaml" --model "$here/partner.yaml" "${shared[@]}" --out "$out/debate" ;;
+  esac
+done
