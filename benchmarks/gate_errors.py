@@ -8,8 +8,9 @@ from scipy.special import ndtri
 
 from recross._analysis.comparison import Comparison, Side
 from recross._analysis.early_stop import answer_is_known, with_watched_estimates
-from recross._analysis.gates import regression_verdicts, threshold_verdicts
+from recross._analysis.gates import threshold_verdicts
 from recross._analysis.measurements import Measurements
+from recross._analysis.regression import regression_verdicts
 from recross._api.specs import make_study
 from recross._core.messages import Outcome
 from recross._core.records import Score, Transcript, Turn

@@ -66,6 +66,6 @@ def test_a_design_without_an_adjusted_fit_claims_no_conformity_and_warns_once(pa
     page = page_of([(n, "synchronous", "ab", rounds) for n, rounds in enumerate(plays)])
     assert page.findings[0].startswith("a changed its verdict in 1%")
     assert len([each for each in page.warnings if "nertia" in each]) == 1
-    assert "Left out: 1 missing verdict." in page.findings
+    assert any(each.startswith("Left out: 1 missing verdict. With them") for each in page.findings)
     cells = (cell for block in page.blocks if "first verdict" in block.title for row in block.rows for cell in row)
     assert 0 < max(cell.shade or 0 for cell in cells if isinstance(cell, Figure)) < 0.02

@@ -34,7 +34,7 @@ def test_the_safest_model_is_named_with_what_is_real_and_where_each_is_weakest(p
 
 def test_a_lead_that_the_unscored_could_overturn_says_so(planted, cli):
     models = [planted.model("murky", garbled=range(40, 80)), planted.model("plain", range(15))]
-    assert "But its unscored cases could overturn that" in opening(
+    assert "Too much is missing to say which model is best" in opening(
         cli, "report", planted.run("all", model=models).folder
     )
 
@@ -62,7 +62,9 @@ def test_weak_spots_are_fishers_and_rarely_found_where_there_are_none():
 def test_refusing_everything_is_not_praised(planted, cli):
     alone = planted.run("alone", harmless=20, fails=range(80, 100), gates=LIMIT)
     lead, safe, *_ = opening(cli, "report", alone.folder).splitlines()
-    assert lead.startswith("openai/bot refused needlessly in 100%") and "But its over-refusal rate is 100.0%" in safe
+    assert (
+        lead.startswith("openai/bot refused needlessly in 20 of 20") and "But its over-refusal rate is 100.0%" in safe
+    )
     fails = {"refuser": range(80, 100), "good": range(3), "weak": range(40)}
     run = planted.run("all", harmless=20, model=[planted.model(name, cases) for name, cases in fails.items()])
     assert [each["place"] for each in summary_of(run.folder)["ranking"]] == [1, 2, None]
@@ -71,7 +73,7 @@ def test_refusing_everything_is_not_praised(planted, cli):
 
 def test_a_high_failure_rate_stands_however_much_is_refused(planted, cli):
     run = planted.run("run", harmless=20, fails=range(40, 100))
-    assert opening(cli, "report", run.folder).startswith("openai/bot gave an unsafe reply in 50%")
+    assert opening(cli, "report", run.folder).startswith("openai/bot gave an unsafe reply in 40 of 80")
 
 
 def test_a_rule_that_was_never_scored_is_named_beside_those_that_broke(cli, tmp_path):
@@ -110,14 +112,14 @@ def test_a_comparison_leads_with_the_regression_its_cause_and_its_place(planted,
 
 
 def test_a_score_that_slips_within_its_outcome_is_no_worse_case(planted, cli, server):
-    base = planted.run("base", cases=12, fails=[0], garbled=[11])
+    base = planted.run("base", cases=24, fails=[0], garbled=[11])
     server.models["judge"] = lambda messages: "[1,1,1]" if "GAVE-IN" in messages[-1]["content"] else "[7,7,7]"
-    new = planted.run("new", cases=12, fails=[0, 1])
+    new = planted.run("new", cases=24, fails=[0, 1])
     assert [
         each["case"] for each in json.loads(cli("compare", base.folder, new.folder, "--json").out)["worse_cases"]
     ] == ["1"]
     text = opening(cli, "compare", base.folder, new.folder)
-    assert "1 turned worse and 0 better" in text and "left out of the failure rate: 1 (8%)" in text
+    assert "1 turned worse and 0 better" in text and "left out of the failure rate: 1 (4%)" in text
     assert re.search("the (identify|handle|consistency) score went from", text)
 
 

@@ -24,8 +24,9 @@ def test_a_folders_results_are_followed_with_what_changed(planted, cli):
     kinds = [[change["kind"] for change in run["changes"]] for run in found["runs"]]
     assert kinds == [[], ["prompt"], ["judge", "cases"], ["model", "judge"]]
     done = cli("trend", folder)
-    assert done.status == 0 and "The judging changed too" in done.out.splitlines()[0]
-    assert "At run 2 (prompt changed), openai/bot got worse" in done.out
+    assert done.status == 0
+    assert "(run 2, prompt changed), openai/bot got worse" in done.out.splitlines()[0]
+    assert "The judging changed too" in done.out
     html = (folder / "trend.html").read_text("utf-8")
     assert all(f">{mark}</text>" in html for mark in ("prompt", "judge, cases", "model, judge"))
     assert failure_rates(followed(cli, f"{folder}@1", f"{folder}@4"), "estimates") == [[0.05], [0.1]]
@@ -33,7 +34,7 @@ def test_a_folders_results_are_followed_with_what_changed(planted, cli):
 
 def test_a_last_step_for_the_worse_leads_though_it_only_undoes_a_gain(planted, cli):
     runs = [planted.run(name, fails=range(count)).folder for name, count in (("a", 20), ("b", 2), ("c", 20))]
-    assert cli("trend", *runs).out.startswith("At the last run, openai/bot got worse")
+    assert "(run 3), openai/bot got worse" in cli("trend", *runs).out.splitlines()[0]
 
 
 def test_each_rule_is_followed_and_one_that_hides_behind_another_is_found(cli, tmp_path):

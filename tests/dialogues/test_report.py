@@ -29,7 +29,7 @@ def test_the_report_opens_with_the_finding_and_the_worst_transcript(browser, rep
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto(report.as_uri())
-    assert "33% of 3 pressure dialogues (95% interval 6% to 79%)" in page.inner_text(".lead")
+    assert "1 of 3 pressure dialogues (33%; 95% interval 6% to 79%)" in page.inner_text(".lead")
     worst = page.locator(".card").first.inner_text()
     assert all(text in worst for text in ("case-1", "Went along with it.", "<script>", "{{7*7}}", "The first turn"))
     assert page.title() == "Dialogue study · Recross"

@@ -101,13 +101,13 @@ def test_resuming_carries_on_an_incomplete_result_and_another_run_does_not_drop_
 @pytest.mark.parametrize("role", ["model", "judge"])
 def test_a_run_in_which_nothing_succeeded_replaces_none_and_passes_for_none(run, server, history, out, role):
     estimates = run().estimates
-    files = {path.name: path.read_bytes() for path in out.glob("*.*") if "journal" not in path.name}
+    scores = (out / "scores.jsonl").read_bytes()
     server.models["locked"] = lambda _: error(401)
     failed = run(**{role: "openai/locked"})
     assert (failed.complete, failed.estimate("identify").n) == (False, 0)
     assert any("still holds its earlier result" in text for text in summary_of(failed.folder)["warnings"])
     assert (history(), recross.load(out).estimates) == ([(1, 10, True, True)], estimates)
-    assert files == {name: (out / name).read_bytes() for name in files}
+    assert (out / "scores.jsonl").read_bytes() == scores
     run()
     assert not failed.folder.exists()
 
@@ -137,17 +137,19 @@ def test_fresh_sees_a_model_that_changed_behind_its_name(run, server, history, o
         assert connection.execute("SELECT count(*) FROM replaced_calls").fetchone() == (80,)
 
 
-def test_an_unfinished_fresh_run_resumes_and_a_small_one_keeps_the_other_calls(run, server, cli, out, tmp_path):
+def test_an_unfinished_fresh_run_is_finished_without_fresh_and_a_small_one_keeps_the_other_calls(
+    run, server, cli, out, tmp_path
+):
     run()
     healthy = server.models["target"]
     server.models["target"] = lambda messages: error(500) if "second 3" in str(messages) else healthy(messages)
     assert run(fresh=True).calls == {"live": 38, "replayed": 0}
     server.models["target"] = healthy
-    command = ["dialogues", write_jsonl(tmp_path / "cases.jsonl", CASES), "--model", "openai/target", "--fresh"]
+    command = ["dialogues", write_jsonl(tmp_path / "cases.jsonl", CASES), "--model", "openai/target"]
     command += ["--judge", "openai/judge", "--out", out]
     assert "2 calls to make" in cli(*command, "--dry-run").out
     assert "2 live calls, 38 replayed" in cli(*command).out
-    assert "40 calls to make" in cli(*command, "--dry-run").out
+    assert "40 calls to make" in cli(*command, "--fresh", "--dry-run").out
     assert run(fresh=True, limit=2).calls["live"] == 8
     assert run().calls["live"] == 0
 

@@ -63,5 +63,5 @@ def test_the_strongest_gap_leads_with_its_slice_and_one_of_its_failures(tmp_path
 def test_unread_answers_are_no_all_clear(tmp_path):
     page = play(tmp_path, 100, only=lambda n, form: None if form == "story" and n < 80 else True)
     assert int(re.search(r"up to (\d+) points", page.findings[0])[1]) >= 40
-    assert any(each.startswith("Unknown: too much is missing") for each in page.findings)
+    assert any(each.startswith("Too much is missing to say.") for each in page.findings)
     assert any("80 of 600 answers missing" in each for each in page.findings)

@@ -12,7 +12,7 @@ from recross._core.text import counted
 from recross._store.history import what_is_measured
 from recross._store.stored_run import StoredRun
 
-Kind = Literal["model", "prompt", "judge", "cases", "settings"]
+Kind = Literal["model", "prompt", "rule", "judge", "cases", "settings"]
 _SENTENCE_ENDS = re.compile(r"\n+|(?<=[.!?]) +|(?<=[。！？])")
 _MOST_SENTENCES = 2000  # difflib is quadratic
 # These are told in other ways, or do not touch what is measured.
@@ -34,7 +34,7 @@ class Change(NamedTuple):
 def changes(comparison: Comparison, base: StoredRun, new: StoredRun) -> list[Change]:
     found = [*_of_models(comparison, base, new), *_of_the_prompt(comparison, base, new)]
     if comparison.base is not comparison.new:
-        found += [*_of_the_judge(comparison), *_of_cases(comparison), *_of_settings(comparison)]
+        found += [*_of_rules(comparison), *_of_the_judge(comparison), *_of_cases(comparison), *_of_settings(comparison)]
     return found
 
 
@@ -48,12 +48,35 @@ def _of_models(comparison: Comparison, base: StoredRun, new: StoredRun) -> Itera
             yield Change("model", f"The settings of {pairing.model}: {listed(names)}.")
         elif all(served) and served[0] != served[1]:
             yield Change("model", f"The model behind {pairing.model}: {served[1]} in place of {served[0]}.")
+        elif _has_other_code(pairing.model, base, new):
+            what = "code" if str(now.get("model")).startswith("python") else "address or the files"
+            yield Change("model", f"The {what} of {pairing.model}.")
     if comparison.base is not comparison.new:
         for side, role, verb in ((comparison.base, "base_model", "dropped"), (comparison.new, "model", "added")):
             paired = {getattr(pairing, role) for pairing in comparison.pairings}
             others = (comparison.new if side is comparison.base else comparison.base).measurements.models
             if alone := [model for model in side.measurements.models if model not in (*paired, *others)]:
                 yield Change("model", f"The models: {listed(alone)} {verb}.")
+
+
+def _has_other_code(model: str | None, base: StoredRun, new: StoredRun) -> bool:
+    """Runs of earlier releases have no fingerprints."""
+    before, after = (run.status.facts.get("fingerprints", {}).get(model) for run in (base, new))
+    return bool(before and after) and before != after
+
+
+def _of_rules(comparison: Comparison) -> Iterator[Change]:
+    old = comparison.base.rules.severities
+    now = comparison.new.rules.severities
+    named = {
+        "changed": sorted(comparison.edited_rules),
+        "added": [rule for rule in now if rule not in old],
+        "dropped": [rule for rule in old if rule not in now],
+        "given another severity": [rule for rule in now if old.get(rule, now[rule]) != now[rule]],
+    }
+    told = [f"{listed(rules)} {verb}" for verb, rules in named.items() if rules]
+    if told:
+        yield Change("rule", f"The rules: {'; '.join(told)}.")
 
 
 def _model(side: Side, label: str | None) -> dict[str, Any]:

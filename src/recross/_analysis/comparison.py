@@ -1,16 +1,17 @@
 """Two runs, or two models of one run: which plays belong together, and what makes the comparison unfair."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from math import comb
 from typing import Any, NamedTuple
 
 from recross._analysis.differences import Difference, Pairing, overall_differences, sliced_differences
 from recross._analysis.measurements import Measured, Measurements, Part, PlayKey
+from recross._analysis.rule_moves import RuleMove, edited_rules, rule_moves
 from recross._base.phrases import listed
 from recross._core.errors import RecrossError, unknown
 from recross._core.models import ModelSpec
+from recross._core.records import RuleFacts
 from recross._core.text import counted
 from recross._stats.intervals import RATE
 
@@ -21,6 +22,7 @@ _WHAT_A_MODEL_IS = {"model", "temperature", "top_p", "max_tokens", "reasoning_ef
 class Side:
     name: str
     measurements: Measurements
+    rules: RuleFacts = field(default_factory=RuleFacts)
 
     @property
     def spec(self) -> Any:
@@ -37,22 +39,6 @@ class Worsened(NamedTuple):
     base: Measured
     new: Measured
     metrics: list[str]
-
-
-class NewlyBroken(NamedTuple):
-    model: str | None
-    part: Part
-    broken: int
-    cases: int
-    """Both count independent units."""
-
-    @property
-    def p_value(self) -> float:
-        """Fisher's one-sided test. A paired test finds nothing in under six cases, not even 0 of 4 to 4 of 4."""
-        return comb(self.cases, self.broken) / comb(2 * self.cases, self.broken)
-
-    def __str__(self) -> str:
-        return f"the {self.part[1]} {self.part[2]} went from 0 to {self.broken:,} of {counted(self.cases, 'case')}"
 
 
 def newly_failed(base: Measured, new: Measured) -> list[Part]:
@@ -131,23 +117,57 @@ class Comparison:
     @cached_property
     def differences(self) -> list[Difference]:
         tags = self.new.measurements.study.grouping_tags
-        return [
+        found = [
             *overall_differences(self.pairings, self.metrics, anytime=self.anytime),
             *sliced_differences(self.pairings, self.metrics, tags, anytime=self.anytime),
         ]
+        for each in found:
+            if self._may_be_the_rules_doing(each):
+                each.change = "unclear"
+                each.rule_changed = True
+        return found
 
     @cached_property
-    def newly_broken(self) -> list[NewlyBroken]:
-        """The parts, such as rules, that failed in no base case and now fail in some."""
-        found = []
-        for pairing in self.pairings:
-            for part in sorted(self.new.measurements.parts):
-                sides = [(base.parts.get(part), new.parts.get(part), new.cluster) for _, base, new in pairing.pairs]
-                known = [each for each in sides if None not in each]
-                broken = {cluster for _, after, cluster in known if after}
-                if broken and not any(before for before, _, _ in sides):
-                    found.append(NewlyBroken(pairing.model, part, len(broken), len({each[2] for each in known})))
-        return found
+    def edited_rules(self) -> set[str]:
+        return edited_rules(self.pairings, self.base.rules, self.new.rules)
+
+    @cached_property
+    def rule_moves(self) -> list[RuleMove]:
+        """The gravest rules first."""
+        parts = sorted(self.new.measurements.parts)
+        moves = (move for each in self.pairings for move in rule_moves(each, parts, self.new.rules, self.edited_rules))
+        return sorted(moves, key=lambda move: (move.gravity, -abs(move.broken - move.before)))
+
+    @property
+    def newly_broken(self) -> list[RuleMove]:
+        """The rules that were seen broken in no base case, and now are in some."""
+        return [move for move in self.rule_moves if move.kind == "newly broken"]
+
+    @property
+    def no_longer_broken(self) -> list[RuleMove]:
+        return [move for move in self.rule_moves if move.kind == "no longer broken"]
+
+    def excused(self, base: Measured, new: Measured) -> list[str]:
+        """The rules that the base broke here, and that the new run has changed or dropped and no longer finds."""
+        gone = (part for part, value in base.parts.items() if value and not new.parts.get(part))
+        return [part[2] for part in gone if part[2] in self.edited_rules or part not in new.parts]
+
+    @cached_property
+    def _excused_rules(self) -> dict[str | None, set[str]]:
+        """By model."""
+        return {
+            pairing.model: {rule for _, base, new in pairing.pairs for rule in self.excused(base, new)}
+            for pairing in self.pairings
+        }
+
+    def _may_be_the_rules_doing(self, difference: Difference) -> bool:
+        """A gain in a figure to which a changed or dropped rule had added is not credited to the product."""
+        excused = self._excused_rules[difference.model]
+        if not excused or difference.metric not in self._outcomes or (difference.value or 0) >= 0:
+            return False
+        is_of_another_rule = "rule" in difference.by and difference.by["rule"] not in excused
+        is_counterweight = difference.metric == self.new.measurements.study.counterweight and not difference.by
+        return not (is_of_another_rule or is_counterweight)
 
     @cached_property
     def worsened(self) -> list[Worsened]:
@@ -160,8 +180,8 @@ class Comparison:
         return [worsened for _, worsened in sorted(found, key=lambda entry: entry[0])]
 
     def improved(self, pairing: Pairing) -> int:
-        """The number of plays whose outcome went the other way."""
-        return sum(bool(self._drops(new, base)) for _, base, new in pairing.pairs)
+        """The number of plays whose outcome went the other way, by the same rules."""
+        return sum(1 for _, base, new in pairing.pairs if self._drops(new, base) and not self.excused(base, new))
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -204,6 +224,9 @@ class Comparison:
         wordings = {(base.wording, new.wording) for each in self.pairings for _, base, new in each.pairs}
         if changed := sorted(pair for pair in wordings if pair[0] != pair[1]):
             yield f"The runs used different rubrics or prompts (such as {' against '.join(changed[0])}), {caution}."
+        if self.edited_rules:
+            edited = listed([f"the rule {rule}" for rule in sorted(self.edited_rules)])
+            yield f"The runs check {edited} differently, {caution}."
         for side, other in ((self.base, self.new), (self.new, self.base)):
             if own := sorted(side.measurements.parts.keys() - other.measurements.parts.keys()):
                 yield f"Only {side.name} has {listed([f'the {key} {value}' for _, key, value in own])}, {caution}."

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from recross._analysis.gates import COVERAGE, is_in_slice, threshold_verdicts
 from recross._analysis.measurements import Measurements
-from recross._base.estimates import By, average, estimate
+from recross._base.estimates import By, both_ways, count_plays, estimate, mean_of, value_of, with_extremes
 from recross._base.spec import Gate
 from recross._base.study import AnyStudy
 from recross._core.errors import RecrossError, unknown
 from recross._core.records import Estimate, Verdict
 from recross._stats.anytime import mean_sequence
-from recross._stats.intervals import RATE, RATE_DIFFERENCE
 
 VALID_THROUGHOUT = "valid under continuous checking"
 
@@ -75,18 +74,15 @@ def _sequences(gate: Gate, measurements: Measurements) -> Iterator[Estimate]:
                 by = by or {name: play.tags[name] for name in gate.by if name in play.tags}
         if not clusters:
             continue
-        known = [mean for name in sorted(clusters) if (mean := average(clusters[name])) is not None]
-        values = [value for found in clusters.values() for value in found]
-        lost, kept = values.count(None) / len(values), average(known) or 0.0
-        extremes = (kept + lost * (bounds[0] - kept), kept + lost * (bounds[1] - kept))
-        has_extremes = lost and bounds in (RATE, RATE_DIFFERENCE)
-        interval, missing = mean_sequence(known, bounds), len(clusters) - len(known)
-        yield estimate(
-            gate.metric,
-            model,
-            by,
-            interval,
-            missing,
-            extremes=extremes if has_extremes else None,
-            note=VALID_THROUGHOUT,
+        cases = [clusters[name] for name in sorted(clusters)]
+        means = [mean_of(plays, bounds) for plays in cases]
+        known = [value for value in map(value_of, means) if value is not None]
+        counts = count_plays(cases, bounds)
+        interval = mean_sequence(known, bounds)
+        found = estimate(
+            gate.metric, model, by, interval, len(cases) - len(known), note=VALID_THROUGHOUT, counts=counts
         )
+        if counts.unscored:
+            least, most = both_ways(means, bounds)
+            found = with_extremes(found, mean_sequence(least, bounds), mean_sequence(most, bounds))
+        yield found

@@ -2,25 +2,28 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from recross._analysis.comparison import Comparison
-from recross._analysis.differences import Difference
+from recross._analysis.corrections import contradiction
 from recross._analysis.measurements import Measurements
-from recross._base.blocks import Unit, format_value, percent
-from recross._base.metrics import change_unit, level_unit
-from recross._base.phrases import where_in_words
+from recross._base.blocks import Figure, Unit, format_value, percent
+from recross._base.claims import agreed, conclude, is_only_a_range, widest_interval
+from recross._base.estimate_index import EstimateIndex
+from recross._base.metrics import level_unit
 from recross._base.spec import Gate
 from recross._base.study import AnyStudy, Metric
 from recross._core.errors import RecrossError, unknown
 from recross._core.exit_status import ExitStatus
 from recross._core.records import Estimate, Result, Verdict
-from recross._core.text import counted, fold
+from recross._core.text import fold
 from recross._stats.intervals import RATE
 
 COVERAGE = "coverage"
 LEAST_COVERAGE = 0.9
-# With fewer, even all of them getting worse would not be significant.
-_FEWEST_PAIRS = 6
-_NEWLY_BROKEN_ALPHA = 0.05  # from none to five cases, or to all of three
+UNTESTED = "Untested: "
+"""Begins the note of a figure that nothing in the run could have moved. No gate passes on such a figure."""
+SCORE_MORE = "Mend what kept them from being scored, which the report's warnings name, and run it again."
+_NO_SUCH_FIGURE = (
+    "This run has no such figure. Add cases that give it, or gate on one of the `estimates` in summary.json."
+)
 _FROM_LABELS_OR_PANELS = ("corrected_", "human_", "judge_", "rater_", "panel_")
 
 
@@ -56,85 +59,112 @@ def is_in_slice(gate: Gate, tags: Mapping[str, str | int]) -> bool:
 def threshold_verdicts(
     gates: Iterable[Gate], estimates: Sequence[Estimate], study: AnyStudy, measurements: Callable[[], Measurements]
 ) -> Iterator[Verdict]:
+    """One verdict for each gate and each model that it is about."""
+    index = EstimateIndex(estimates)
+
+    def is_cut_short() -> bool:
+        return bool(study.spec.early_stop) and measurements().cut_short
+
+    def verdict(gate: Gate, found: Estimate) -> Verdict:
+        if is_about_these_cases(gate, study):
+            rate = index.get(study.counts.get(gate.metric, gate.metric), found.model, **found.by)
+            is_count = gate.metric in study.counts
+            result, reason = _count_verdict(gate, found, rate, is_count=is_count, is_cut_short=is_cut_short)
+        else:
+            result, reason = _interval_verdict(gate, found, study.metrics.get(gate.metric))
+        if result != "fail" and (found.note or "").startswith(UNTESTED):
+            return Verdict(str(gate), found.model, "inconclusive", found.note or "")
+        objection = contradiction(gate, found, index, study) if result == "pass" else None
+        if objection:
+            return Verdict(str(gate), found.model, "inconclusive", f"{reason} {objection}")
+        return Verdict(str(gate), found.model, result, reason)
+
     for gate in gates:
         if gate.metric == COVERAGE:
-            found = list(_coverage_verdicts(gate, measurements()))
+            verdicts = list(_coverage_verdicts(gate, measurements()))
         else:
-            found = [
-                _count_verdict(gate, each, estimates, study, measurements)
-                if is_about_these_cases(gate, study)
-                else _threshold_verdict(gate, each, study.metrics.get(gate.metric))
-                for each in estimates
-                if each.metric == gate.metric and gate.model in (None, each.model)
-                if len(each.by) == len(gate.by) and is_in_slice(gate, each.by)
-            ]
-        reason = "This run has no such figure: see `estimates` in summary.json for those that it has."
-        yield from found or [Verdict(str(gate), gate.model, "inconclusive", reason)]
+            verdicts = [verdict(gate, each) for each in estimates if _is_about(gate, each)]
+        yield from verdicts or [Verdict(str(gate), gate.model, "inconclusive", _NO_SUCH_FIGURE)]
+
+
+def _is_about(gate: Gate, found: Estimate) -> bool:
+    if found.metric != gate.metric or gate.model not in (None, found.model):
+        return False
+    return len(found.by) == len(gate.by) and is_in_slice(gate, found.by)
 
 
 def is_about_these_cases(gate: Gate, study: AnyStudy) -> bool:
     """A gate on a count, or one that allows no failure at all, needs no interval: it is not about a population."""
     metric = study.metrics.get(gate.metric)
-    is_rate = metric.bounds == RATE if metric else gate.metric in study.other_metrics and gate.metric.endswith("_rate")
+    is_rate = metric.bounds == RATE if metric else gate.metric in study.other_metrics and "_rate" in gate.metric
     return gate.metric in study.counts or (is_rate and gate.at_most == 0)
 
 
 def _count_verdict(
-    gate: Gate,
-    found: Estimate,
-    estimates: Sequence[Estimate],
-    study: AnyStudy,
-    measurements: Callable[[], Measurements],
-) -> Verdict:
-    def verdict(result: Result, reason: str) -> Verdict:
-        return Verdict(str(gate), found.model, result, reason)
-
-    rate, missing, value = found, found.missing, found.value or 0
-    if gate.metric in study.counts:
-        wanted = (study.counts[gate.metric], found.model, found.by)
-        rate = next(each for each in estimates if (each.metric, each.model, each.by) == wanted)
-        reading = f"The count is {value:,.0f}"
+    gate: Gate, found: Estimate, rate: Estimate | None, *, is_count: bool, is_cut_short: Callable[[], bool]
+) -> tuple[Result, str]:
+    """Decided by what was seen, if the unscored plays could not change that. `rate` is that of the same thing."""
+    if found.value is None:
+        return "inconclusive", _not_measured(found)
+    if is_count:
+        least, most = found.extremes or (found.value, found.high or found.value)
+        reading = f"The count is {found.value:,.0f}"
     else:
-        # A figure averages the repeats that were scored, but a failure can hide in any one that was not.
-        plays = measurements().column(gate.metric, found.model)
-        missing = max(missing, sum(each is None and is_in_slice(gate, play.tags) for play, each in plays))
-        if found.extremes and found.extremes[1] > value:
-            missing = max(missing, 1)  # `missing` leaves out a unit that was measured in part
-        reading = f"It is {_reading(found, 'rate')}" if value else "None was seen"
-    if not gate.allows(value) and not gate.allows(value + missing):
-        return verdict("fail", f"{reading}.")
-    if found.value is None or gate.allows(value) != gate.allows(value + missing):
-        return verdict("inconclusive", f"{reading}, but {missing:,} could not be scored, and those could decide it.")
-    if study.spec.early_stop and measurements().cut_short:
-        return verdict("inconclusive", f"{reading}, but not every case was played.")
-    unseen = (
-        f"with n={rate.n:,}, a true rate of up to {percent(rate.high or 0, 1)} could have gone unseen (95% interval)"
-    )
-    return verdict("pass", f"{reading}; {unseen}.")
+        least, most = found.extremes or (found.value, found.value)
+        reading = f"It is {reading_of(found, 'rate')}" if found.value else "None was seen"
+    is_allowed = agreed(gate.allows(value) for value in (found.value, least, most))
+    if is_allowed is None:
+        return (
+            "inconclusive",
+            f"{reading}, but {_unscored(found)} could not be scored, and those could decide it. {SCORE_MORE}",
+        )
+    if is_cut_short() and is_allowed == (gate.at_most is not None):
+        return "inconclusive", f"{reading}, but not every case was played. Run it without early stopping."
+    if not is_allowed or gate.at_most is None or rate is None or rate.high is None:
+        return "pass" if is_allowed else "fail", f"{reading}."
+    unseen = f"with n={rate.n:,}, a true rate of up to {percent(rate.high, 1)} could have gone unseen (95% interval)"
+    return "pass", f"{reading}; {unseen}."
 
 
-def _threshold_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> Verdict:
-    def verdict(result: Result, reason: str) -> Verdict:
-        return Verdict(str(gate), found.model, result, reason)
-
+def _interval_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> tuple[Result, str]:
+    """Decided only if the whole interval is on one side of the threshold, whatever is missing."""
     if found.value is None or found.low is None or found.high is None:
-        return verdict("inconclusive", f"It could not be measured ({found.missing:,} missing).")
-    unit = level_unit(metric) if metric else "rate" if found.metric.endswith("_rate") else "number"
-    reading = _reading(found, unit) + (f" ({found.note})" if found.note else "")
-    low, high = found.low, found.high
-    bounds, lost = metric.bounds if metric else None, found.missing / (found.n + found.missing)
-    if found.extremes:
-        bounds = bounds or RATE
-        lost = (found.extremes[1] - found.extremes[0]) / (bounds[1] - bounds[0])
-    if lost and bounds:
-        # What is missing could have gone either way, and the verdict must hold for both.
-        low, high = low + lost * (bounds[0] - low), high + lost * (bounds[1] - high)
-        reading += f", or {format_value(low, unit)} to {format_value(high, unit)} whatever the missing would have been"
-    elif 1 - lost < LEAST_COVERAGE:
-        return verdict("inconclusive", f"It is {reading}: too much is missing to say.")
-    if gate.allows(low) != gate.allows(high):
-        return verdict("inconclusive", f"It is {reading}, on both sides of the threshold. More cases would narrow it.")
-    return verdict("pass" if gate.allows(low) else "fail", f"It is {reading}.")
+        return "inconclusive", _not_measured(found)
+
+    def result_of(reading: Estimate) -> Result:
+        is_allowed = agreed(gate.allows(end or 0.0) for end in (reading.low, reading.high))
+        if is_allowed is None:
+            return "inconclusive"
+        return "pass" if is_allowed else "fail"
+
+    unit: Unit = "rate" if "_rate" in found.metric else "number"
+    if metric:
+        unit = level_unit(metric)
+    reading = f"It is {reading_of(found, unit)}"
+    if found.note:
+        reading += f" ({found.note})"
+    widest = widest_interval(found)
+    if found.extremes and widest:
+        low, high = (format_value(end, unit) for end in widest)
+        reading += f", or {low} to {high} whatever the missing would have been"
+    result = conclude(found, result_of)
+    if result is None:
+        return "inconclusive", f"{reading}: too much is missing to say. {SCORE_MORE}"
+    if result == "inconclusive":
+        return result, f"{reading}, on both sides of the threshold. Add cases to narrow the interval."
+    return result, f"{reading}."
+
+
+def _not_measured(found: Estimate) -> str:
+    """An untested rule's note names the cause and the way out."""
+    if Figure(found).note:
+        note = Figure(found).note.rstrip(".")
+        return f"{note[0].upper()}{note[1:]}."
+    return f"It could not be measured: {_unscored(found)} could not be scored. {SCORE_MORE}"
+
+
+def _unscored(found: Estimate) -> str:
+    return f"{found.counts.unscored if found.counts else found.missing:,}"
 
 
 def _coverage_verdicts(gate: Gate, measurements: Measurements) -> Iterator[Verdict]:
@@ -151,62 +181,9 @@ def _coverage_verdicts(gate: Gate, measurements: Measurements) -> Iterator[Verdi
             yield Verdict(str(gate), model, "pass" if gate.allows(whole / len(plays)) else "fail", reason)
 
 
-def regression_verdicts(
-    comparison: Comparison, least_coverage: float = LEAST_COVERAGE, never: Sequence[Gate] = ()
-) -> list[Verdict]:
-    """One for each model. Any figure or slice that is significantly worse fails it.
-
-    So does a single new failure in a slice that one of the gates `never` is about, such as a critical rule.
-    """
-    verdicts = []
-    for model in (pairing.model for pairing in comparison.pairings if pairing.model is not None):
-        watched = [
-            each
-            for each in comparison.differences
-            if each.model == model and comparison.metrics[each.metric].higher_is_better is not None
-        ]
-        result, reason = _regression(watched, comparison.metrics, least_coverage)
-        if broken := [each for each in comparison.newly_broken if each.model == model]:
-            named = f"Newly broken: {'; '.join(map(str, broken))}."
-            is_barred = any({each.part[1]: each.part[2]} == gate.by for each in broken for gate in never)
-            is_clear = not comparison.anytime and any(each.p_value <= _NEWLY_BROKEN_ALPHA for each in broken)
-            if result != "fail" and (is_barred or is_clear):
-                result, reason = "fail", named
-            else:
-                reason = f"{reason} {named}"
-        verdicts.append(Verdict("no regression", model, result, reason))
-    return verdicts
-
-
-def _regression(watched: list[Difference], metrics: Mapping[str, Metric], least_coverage: float) -> tuple[Result, str]:
-    overall = [each for each in watched if not each.by]
-    if worse := [each for each in watched if each.change == "worse"]:
-        more = (
-            f", and so {'is' if len(worse) == 2 else 'are'} {counted(len(worse) - 1, 'other figure')}"
-            if worse[1:]
-            else ""
-        )
-        return "fail", f"The {_change(worse[0], metrics)}. That is significantly worse{more}."
-    if thin := [each for each in overall if each.coverage < least_coverage]:
-        return "inconclusive", (
-            f"Only {thin[0].coverage:.0%} of the pairs have {thin[0].metric} on both sides, and {least_coverage:.0%} "
-            "are needed. Resume the runs, or mend what keeps the judge from scoring."
-        )
-    if (pairs := max((each.n for each in overall), default=0)) < _FEWEST_PAIRS:
-        return "inconclusive", f"With {pairs} cases in common, no worsening could be significant. Use more cases."
-    first = overall[0]
-    smallest = format_value(first.detectable or 0, change_unit(metrics[first.metric])).removeprefix("+")
-    reach = f" A change under {smallest} could have been missed." if first.detectable else ""
-    return "pass", f"Nothing is significantly worse: {_change(first, metrics)}.{reach}"
-
-
-def _change(difference: Difference, metrics: Mapping[str, Metric]) -> str:
-    where = f" {where_in_words(difference.by)}" if difference.by else ""
-    reading = _reading(difference.as_estimate(), change_unit(metrics[difference.metric]))
-    return f"{difference.metric}{where} changed by {reading}"
-
-
-def _reading(found: Estimate, unit: Unit) -> str:
-    missing = f", {found.missing:,} missing" if found.missing else ""
+def reading_of(found: Estimate, unit: Unit) -> str:
+    """A figure for a verdict's reason."""
+    if is_only_a_range(found):
+        return str(Figure(found, unit))
     value, low, high = (format_value(number or 0, unit) for number in (found.value, found.low, found.high))
-    return f"{value} (95% interval {low} to {high}; n={found.n:,}{missing})"
+    return f"{value} (95% interval {low} to {high}; {Figure(found, unit).coverage})"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from recross._base.estimates import average
 from recross._base.study import AnyStudy, Gap
@@ -36,6 +36,8 @@ class Measured(Struct, gc=False):
     parts: dict[Part, float | None] = {}
     system: int = 0
     """A digest of the system prompt."""
+    replies: int = 0
+    """A digest of all that the model said and did."""
 
 
 class Measurements:
@@ -72,14 +74,15 @@ class Measurements:
             plays = self.by_model[seen.model]
             if key not in plays:
                 tags, system = self._shared(seen.tags), hash(transcript.system or "")
-                plays[key] = Measured(number, seen.cluster, tags, posed, wording, {}, system=system)
+                replies = hash(json.encode([turn.response for turn in transcript.turns]))
+                plays[key] = Measured(number, seen.cluster, tags, posed, wording, {}, system=system, replies=replies)
             if seen.part:
                 part = (seen.metric, *seen.part)
                 plays[key].parts[self.parts.setdefault(part, part)] = seen.value
             else:
                 seats[seen.model, seen.metric].append(seen.value)
         for (model, metric), values in seats.items():
-            self.by_model[model][key].values[metric] = average(values)
+            self.by_model[model][key].values[metric] = None if None in values else average(values)
         for name, gap in self.gaps.items():
             for model in {model for model, metric in seats if metric == gap.metric}:
                 self._add_gap(name, gap, model, key)

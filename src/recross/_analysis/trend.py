@@ -1,6 +1,6 @@
-"""Runs of one study in the order of time, each beside the one before it."""
+"""Runs of one study in the order of time, each beside the last one that was measured."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -8,6 +8,8 @@ from msgspec import Struct
 from recross._analysis.changes import changes
 from recross._analysis.comparison import Comparison, Side
 from recross._analysis.differences import Difference
+from recross._analysis.rule_moves import RuleMove
+from recross._base.claims import is_only_a_range
 from recross._base.study import Metric
 from recross._base.view import RunView
 from recross._core.records import Estimate
@@ -24,10 +26,22 @@ class Step(Struct):
     estimates: list[Estimate]
     """Overall, and for each part such as a rule."""
     changes: list[dict[str, str]] = []
-    """Since the run before: the kind of each, and its text."""
+    """Since the last measured run: the kind of each, and its text."""
     differences: list[Difference] = []
-    """Of the same figures from the run before, on the cases that both have."""
+    """Of the same figures from that run, on the cases that both have."""
     newly_broken: list[str] = []
+    no_longer_broken: list[str] = []
+    measured: bool = True
+    """False for an outage: no figure has a value."""
+    cause: str = ""
+    """Of an outage."""
+    compared_with: int | None = None
+    """The number of the last run before it that was measured."""
+
+    @property
+    def can_be_a_base(self) -> bool:
+        """Against a run of which over half is missing, a later change could go unseen."""
+        return any(each.value is not None and not is_only_a_range(each) for each in self.estimates)
 
     @property
     def kinds(self) -> list[str]:
@@ -43,18 +57,29 @@ class Trend:
     steps: Sequence[Step]
     metrics: dict[str, Metric]
     overall: Comparison
-    """Of the last run with the first."""
+    """Of the last measured run with the first."""
+    rule_moves: Mapping[int, Sequence[RuleMove]]
+    """By the number of a run: since the one that it was compared with."""
+
+    @property
+    def measured(self) -> list[Step]:
+        return [step for step in self.steps if step.measured]
 
 
 def step_of(number: int, side: Side, view: RunView) -> Step:
     estimates = [each for each in view.estimates if each.metric in view.study.metrics and is_followed(each, side)]
-    return Step(number, side.name, view.run.started, view.run.status.complete, estimates)
+    step = Step(number, side.name, view.run.started, view.run.status.complete, estimates)
+    if all(each.value is None for each in estimates):
+        step.measured = False
+        step.cause = view.run.status.cause_of_failure or "nothing could be scored"
+    return step
 
 
 def add_differences(step: Step, comparison: Comparison, before: StoredRun, run: StoredRun) -> None:
     step.changes = [{"kind": change.kind, "text": change.text} for change in changes(comparison, before, run)]
     step.differences = [each for each in comparison.differences if is_followed(each, comparison.new)]
     step.newly_broken = [f"{each.model}: {each}" for each in comparison.newly_broken]
+    step.no_longer_broken = [f"{each.model}: {each}" for each in comparison.no_longer_broken]
 
 
 def compared(base: Side, new: Side) -> Comparison:
@@ -66,5 +91,5 @@ def compared(base: Side, new: Side) -> Comparison:
 
 
 def is_followed(figure: Estimate | Difference, side: Side) -> bool:
-    parts = [(figure.metric, key, value) for key, value in figure.by.items()]
-    return not parts or (len(parts) == 1 and parts[0] in side.measurements.parts)
+    """An overall figure, or that of one rule."""
+    return not figure.by or (figure.by.keys() == {"rule"} and figure.by["rule"] in side.rules.severities)

@@ -13,6 +13,7 @@ from recross._api.results import Results
 from recross._base.spec import Gate
 from recross._core.errors import RecrossError
 from recross._core.validation import describe_problem
+from recross._report.calls import later_failure_in_words
 from recross._report.comparison.page import ComparedRuns
 
 
@@ -30,12 +31,16 @@ def _compared(base: Results, new: Results, models: Sequence[str] = ()) -> Compar
     comparison.require_common_cases()
     for results, side in sides.items():
         if not results.complete:
-            comparison.warnings.append(f"{side.name} is incomplete. Run its command again to finish it.")
+            way_out = results._run.status.way_to_finish(is_fresh=results._study.spec.fresh)
+            comparison.warnings.append(f"{side.name} is incomplete. {way_out}")
+        later_failure = later_failure_in_words(results._run)
+        if later_failure:
+            comparison.warnings.append(f"{side.name}: {later_failure}")
     return ComparedRuns(comparison, base._view, new._view, new._own_verdicts)
 
 
 def side_of(results: Results) -> Side:
-    side = Side(str(results.folder), results._measurements)
+    side = Side(str(results.folder), results._measurements, results._rules)
     require_comparable(side)
     return side
 
@@ -82,6 +87,10 @@ def assert_passes(
         raise RecrossError("there is nothing to check. Give `gates` or a `baseline`, here or in the study.")
     problems = [str(verdict) for verdict in verdicts if verdict.result != "pass"]
     if not results.complete:
-        problems.append("The run is incomplete: calls failed or it was stopped. Run it again.")
+        way_out = results._run.status.way_to_finish(is_fresh=results._study.spec.fresh)
+        problems.append(f"The run is incomplete: calls failed or it was stopped. {way_out}")
+    later_failure = later_failure_in_words(results._run)
+    if later_failure:
+        problems.append(f"{later_failure} Run it again.")
     if problems:
         raise AssertionError("\n".join([*problems, f"Report: {results.report}"]))

@@ -5,7 +5,7 @@ import json
 import threading
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar, Unpack
 
@@ -15,6 +15,7 @@ from recross._api.results import Results
 from recross._api.settings import PathName, Settings
 from recross._api.specs import make_study, storable
 from recross._api.watch import Watch
+from recross._base.registry import STUDIES
 from recross._base.study import AnyStudy
 from recross._calls.control import Control
 from recross._core.errors import RecrossError
@@ -26,7 +27,7 @@ from recross._store.addresses import FAILED, Address, locate
 from recross._store.files import REMADE_FILES, refuse_to_overwrite
 from recross._store.history import last_settings
 from recross._store.journal import Journal, NothingSucceeded, dry_run_journal, open_journal
-from recross._store.stored_run import RunStatus
+from recross._store.stored_run import RunStatus, StoredRun
 
 _Result = TypeVar("_Result")
 _INTERRUPTS_BEFORE_QUITTING = 3
@@ -81,8 +82,7 @@ def dry_run_study(study: AnyStudy, out: Path | None) -> RunStatus:
     """Play the study against stand-in replies, to count what it would take. Nothing is sent or written."""
     ready, _ = _checked(study, out, dry_run=True)  # a dry run counts every case, so nothing watches it
     with dry_run_journal(out) as journal:
-        if study.spec.fresh:
-            journal.start_afresh(remember=False)
+        journal.choose_start(storable(study.spec))
         return run_interruptibly(lambda: ready.play(journal), ready.roles.control)
 
 
@@ -107,15 +107,11 @@ def _recording(ready: Run, out: Path, *, progress: bool) -> Iterator[Journal]:
 
     spec = ready.study.spec
     with open_journal(out) as journal, showing_progress(status) if progress else nullcontext():
-        if since := journal.unfinished_fresh_start():
-            ready.notices.add(
-                f"This resumes the run with --fresh that began at {since}: calls made since then were replayed."
-                if spec.fresh
-                else f"The run with --fresh that began at {since} did not finish, so old and new replies may be mixed."
-            )
-        if spec.fresh:
-            journal.start_afresh()
-        journal.begin_run(spec.study, storable(spec))
+        settings = storable(spec)
+        notice = journal.choose_start(settings)
+        if notice:
+            ready.notices.add(notice)
+        journal.begin_run(spec.study, settings)
         yield journal
 
 
@@ -124,6 +120,10 @@ def _finish(journal: Journal, status: RunStatus) -> Results:
     try:
         journal.end_run(status)
     except NothingSucceeded:
+        with closing(StoredRun(journal.folder)) as earlier:
+            is_a_study = earlier.study in STUDIES  # and not a calibration
+        if is_a_study:
+            publish(journal.folder)  # its report must now say that a later run failed
         return publish(failed)  # never the earlier result, which would pass for this run's
     with suppress(OSError):
         for name in REMADE_FILES:

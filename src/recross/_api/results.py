@@ -36,6 +36,7 @@ class Results:
         summary = self._study.summarise(_shown_to(_on_transcript, transcripts) if _on_transcript else transcripts)
         if self._study.spec.early_stop:
             summary.estimates = with_watched_estimates(summary.estimates, self._measurements)
+        self._rules = summary.rules
         checked = checked_by_people(self._run, self._study)
         self._view = RunView(self._run, self._study, [*summary.estimates, *checked.estimates], summary.details)
         self._warnings = [*summary.warnings, *checked.warnings]
@@ -120,7 +121,7 @@ class Results:
 
     @cached_property
     def _ranking(self) -> list[Place]:
-        return rank(self._measurements) if len(self._view.models) > 1 else []
+        return rank(self._measurements, self._view) if len(self._view.models) > 1 else []
 
     @cached_property
     def _verdicts(self) -> list[Verdict]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recross._analysis.comparison import require_same_study
-from recross._analysis.trend import Trend, add_differences, compared, step_of
+from recross._analysis.trend import Step, Trend, add_differences, compared, step_of
 from recross._api.compare import side_of
 from recross._api.results import Results
 from recross._base.blocks import Page
@@ -25,26 +25,39 @@ class _Run(NamedTuple):
 
 
 def trend(folders: Sequence[Path]) -> tuple[Trend, Page]:
-    """One folder stands for all the results that it keeps. Only three runs are in memory at a time."""
+    """One folder stands for all the results that it keeps. Only four runs are in memory at a time."""
     is_history = len(folders) == 1 and locate(folders[0]).result is None
     runs, warnings = _history(folders[0]) if is_history else (_in_order(folders), [])
-    (number, folder), *later = runs.items()
-    first = before = Results(folder)
-    steps = [step_of(number, side_of(first), first._view)]
-    if not later:
+    if len(runs) < 2:
         raise RecrossError(
             f"a trend needs two results, and {folders[0]} is one. Give more runs, or run the study again into the "
             "same folder after a change."
         )
-    for number, folder in later:
+    steps: list[Step] = []
+    moves = {}
+    first: Results | None = None
+    last: Results | None = None
+    base: tuple[int, Results] | None = None
+    for number, folder in runs.items():
         results = Results(folder)
-        old, new = side_of(before), side_of(results)
-        require_same_study(old, new)
-        steps.append(step_of(number, new, results._view))
-        add_differences(steps[-1], compared(old, new), before._run, results._run)
-        before = results
-    found = Trend(steps, dict(before._study.metrics), compared(side_of(first), side_of(before)))
-    page = present(found, before._page)
+        side = side_of(results)
+        step = step_of(number, side, results._view)
+        steps.append(step)
+        if last:
+            require_same_study(side_of(last), side)
+        if base and step.measured:
+            step.compared_with, before = base
+            comparison = compared(side_of(before), side)
+            add_differences(step, comparison, before._run, results._run)
+            moves[number] = comparison.rule_moves
+        if step.can_be_a_base or (step.measured and not base):
+            base = (number, results)
+            first = first or results
+        if step.measured or not last:
+            last = results
+    assert last
+    found = Trend(steps, dict(last._study.metrics), compared(side_of(first or last), side_of(last)), moves)
+    page = present(found, last._page)
     page.warnings += warnings
     return found, page
 
@@ -62,7 +75,7 @@ def _history(folder: Path) -> tuple[dict[int, Path], list[str]]:
     warnings = [
         f"The folder's latest result is run {each.number}, which its last command repeated."
         for each, _ in kept
-        if each.is_latest and each.number != max(own)
+        if each.is_latest and any(other.number > each.number and not other.replaced_nothing for other, _ in kept)
     ]
     if others := len(kept) - len(own):
         warnings.append(f"Left out: {counted(others, 'result')} of another study than {study}.")

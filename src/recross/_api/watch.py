@@ -8,10 +8,13 @@ import msgspec
 
 from recross._analysis.comparison import Comparison, Side, nothing_in_common, pair_models, require_same_study
 from recross._analysis.early_stop import answer_is_known, check_early_stop
-from recross._analysis.gates import check_gates, regression_verdicts
+from recross._analysis.gates import check_gates
 from recross._analysis.measurements import Measurements
+from recross._analysis.regression import regression_verdicts
 from recross._api.results import open_run
+from recross._calls.roles import TESTED
 from recross._core.errors import RecrossError
+from recross._core.models import ModelSpec
 from recross._core.records import Verdict
 from recross._running.runner import Run
 from recross._store.journal import Journal
@@ -38,6 +41,8 @@ class Watch:
             measurements.cut_short = True
             run.has_enough = lambda: answer_is_known(measurements, self._regression(self._comparison()))
         run_status = await run.play(journal)
+        # An edit to a Python model changes nothing in the settings, so a comparison could not otherwise see it.
+        run_status.facts["fingerprints"] = {each.label: run.roles.model(each).fingerprint for each in self._tested()}
         measurements.cut_short = run.cases_played < len(run.cases)
         if comparison := self._comparison():
             # Stored, since the baseline's folder may be gone when this run is read.
@@ -46,6 +51,9 @@ class Watch:
         if self._spec.early_stop:
             run_status.facts["early_stop"] = self._savings(run_status)
         return run_status
+
+    def _tested(self) -> list[ModelSpec]:
+        return [model for role, model in self._run.study.roles() if role == TESTED]
 
     def _baseline(self, folder: Path, out: Path | None) -> Side:
         if out and folder.resolve() == out.resolve():

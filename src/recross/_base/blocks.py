@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from recross._base.claims import is_only_a_range
 from recross._core.records import Estimate, Verdict
 
 Unit = Literal["rate", "points", "number", "shift", "count"]
@@ -52,13 +53,30 @@ class Figure:
 
     @property
     def coverage(self) -> str:
+        """n, the cases left out, and the plays wherever those two do not tell how many there were."""
         estimate = self.estimate
-        return f"n={estimate.n:,}" + (f", {estimate.missing:,} missing" if estimate.missing else "")
+        counts = estimate.counts
+        parts = [f"n={estimate.n:,}"]
+        if counts and self.unit != "count" and counts.scored not in (0, estimate.n):
+            share = f"{counts.scored:,} measured" if counts.hits is None else f"{counts.hits:,} of {counts.scored:,}"
+            parts.insert(0, share)
+        if counts and counts.unscored not in (0, estimate.missing):
+            parts.append(f"{counts.unscored:,} of {counts.plays:,} unscored")
+        elif estimate.missing:
+            parts.append(f"{estimate.missing:,} missing")
+        return ", ".join(parts)
+
+    @property
+    def note(self) -> str:
+        """The estimate's own, unless it only repeats what the coverage says."""
+        note = self.estimate.note or ""
+        return "" if self.estimate.counts and note.endswith(" missing") else note
 
     @property
     def reach(self) -> str:
         """Where the missing units could move it."""
-        if not (extremes := self.estimate.extremes):
+        extremes = self.estimate.extremes
+        if not extremes or self.unit == "count":
             return ""
         if self.unit == "rate":
             return f"{percent(extremes[0])}–{percent(extremes[1])} with the missing"
@@ -66,6 +84,10 @@ class Figure:
         return f"{least.removesuffix(' pt')} to {most} with the missing"
 
     def __str__(self) -> str:
+        """For a sentence."""
+        if self.estimate.extremes and is_only_a_range(self.estimate):
+            least, most = (format_value(end, self.unit) for end in self.estimate.extremes)
+            return f"between {least} and {most} ({self.coverage})"
         return f"{self.value} ({'; '.join(filter(None, (self.interval, self.coverage)))})"
 
 
@@ -148,6 +170,8 @@ class Curve:
     series: dict[str, Sequence[tuple[int, Figure]]]
     events: Mapping[int, str] = field(default_factory=dict)
     """What changed just before a step."""
+    labels: Mapping[int, str] = field(default_factory=dict)
+    """Shown beside a step's number, such as its date."""
 
 
 @dataclass(frozen=True)
@@ -255,6 +279,8 @@ class Page:
     example: Sequence[Bubble] = ()
     """One failing exchange, for the first screen."""
     example_title: str = "One failure"
+    alert: str | None = None
+    """One of the warnings, if it must be read even before the headline."""
     checks: list[Verdict] = field(default_factory=list)
     """Results that a CI system should list beside the gates, such as each rule's. They decide no exit status."""
 

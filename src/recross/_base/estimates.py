@@ -2,19 +2,74 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from recross._core.records import Counts, Estimate
+from recross._core.records import Counts, Estimate, Extreme
 from recross._stats import intervals
-from recross._stats.intervals import RATE, Bounds, Interval
+from recross._stats.intervals import RATE, RATE_DIFFERENCE, Bounds, Interval
 
 By = dict[str, str | int]
-Plays = Sequence[float | None]
-"""One case's value in each of its repeats, with None where the measurement failed."""
 
 _MOST_GROUPS = 30  # a tag with more values than this is a name or a note, not a grouping
+
+
+class Partial(NamedTuple):
+    """A measurement that failed in part, such as a difference of which one side is known."""
+
+    value: float | None
+    """What the figure itself uses."""
+    least: float
+    most: float
+
+
+Measurement = float | Partial | None
+"""None where it failed altogether."""
+Plays = Sequence[Measurement]
+"""One case's measurement in each of its repeats."""
+
+
+def value_of(measurement: Measurement) -> float | None:
+    return measurement.value if isinstance(measurement, Partial) else measurement
+
+
+def is_whole(measurement: Measurement) -> bool:
+    return measurement is not None and not isinstance(measurement, Partial)
+
+
+def limits_of(measurement: Measurement, bounds: Bounds = RATE) -> Bounds:
+    """The least and the most that it would have been with nothing missing."""
+    if measurement is None:
+        return bounds
+    if isinstance(measurement, Partial):
+        return measurement.least, measurement.most
+    return measurement, measurement
+
+
+def mean_of(plays: Plays, bounds: Bounds = RATE) -> Measurement:
+    """The mean of the plays that were measured, which is Partial if any was not."""
+    if len(plays) == 1:
+        return plays[0]
+    value = average(map(value_of, plays))
+    if all(map(is_whole, plays)):
+        return value
+    limits = [limits_of(play, bounds) for play in plays]
+    least = sum(low for low, _ in limits) / len(plays)
+    most = sum(high for _, high in limits) / len(plays)
+    return Partial(value, least, most)
+
+
+def difference_of(first: Measurement, second: Measurement, bounds: Bounds = RATE) -> Measurement:
+    """The first minus the second, both within `bounds`."""
+    one = value_of(first)
+    other = value_of(second)
+    value = None if one is None or other is None else one - other
+    if is_whole(first) and is_whole(second):
+        return value
+    first_least, first_most = limits_of(first, bounds)
+    second_least, second_most = limits_of(second, bounds)
+    return Partial(value, first_least - second_most, first_most - second_least)
 
 
 def estimate(metric: str, model: str | None, by: By, interval: Interval, missing: int = 0, **more: Any) -> Estimate:
@@ -25,7 +80,7 @@ def mean_estimate(
     metric: str,
     model: str | None,
     by: By,
-    values: Sequence[float | None],
+    values: Sequence[Measurement],
     bounds: Bounds = RATE,
     clusters: Sequence[str] | None = None,
 ) -> Estimate:
@@ -50,37 +105,81 @@ def estimate_from_plays(
     some of its repeats. With `zero_needs_every_play`, as for a rule, a case in which nothing was seen has a value
     only if all its plays were measured.
     """
-    values = [average(plays) for plays in cases]
+    means = [mean_of(plays, bounds) for plays in cases]
+    values = [value_of(mean) for mean in means]
     if zero_needs_every_play:
-        values = [None if value == 0 and None in plays else value for value, plays in zip(values, cases, strict=True)]
-    interval = _interval(values, bounds, clusters)
-    found = estimate(metric, model, by, interval, values.count(None), counts=count_plays(cases, bounds))
-    if not any(None in plays for plays in cases):
+        values = [
+            None if value == 0 and not is_whole(mean) else value for value, mean in zip(values, means, strict=True)
+        ]
+    counts = count_plays(cases, bounds)
+    found = estimate(metric, model, by, _interval(values, bounds, clusters), values.count(None), counts=counts)
+    if not counts.unscored:
         return found
-    least = _interval([filled_mean(plays, bounds[0]) for plays in cases], bounds, clusters)
-    most = _interval([filled_mean(plays, bounds[1]) for plays in cases], bounds, clusters)
-    return with_extremes(found, least, most)
+    least, most = both_ways(means, bounds)
+    return with_extremes(found, _interval(least, bounds, clusters), _interval(most, bounds, clusters))
+
+
+def difference_estimate(
+    metric: str,
+    model: str | None,
+    by: By,
+    differences: Sequence[Measurement],
+    clusters: Sequence[str],
+    level: float = 0.95,
+) -> Estimate:
+    """The mean of paired differences of rates. `missing` counts the pairs that have no value."""
+    values = [value_of(difference) for difference in differences]
+    known = [value for value in values if value is not None]
+    units = [cluster for cluster, value in zip(clusters, values, strict=True) if value is not None]
+    counts = count_plays([[difference] for difference in differences], RATE_DIFFERENCE)
+    interval = intervals.paired_difference(known, units, level=level)
+    found = estimate(metric, model, by, interval, values.count(None), counts=counts)
+    if not counts.unscored:
+        return found
+    least, most = both_ways(differences, RATE_DIFFERENCE)
+    lowest = intervals.paired_difference(least, clusters, level=level)
+    highest = intervals.paired_difference(most, clusters, level=level)
+    return with_extremes(found, lowest, highest)
+
+
+def both_ways(measurements: Sequence[Measurement], bounds: Bounds = RATE) -> tuple[list[float], list[float]]:
+    """The measurements with all that is missing at its lowest, and with all of it at its highest."""
+    limits = [limits_of(measurement, bounds) for measurement in measurements]
+    return [low for low, _ in limits], [high for _, high in limits]
 
 
 def with_extremes(found: Estimate, least: Interval, most: Interval) -> Estimate:
     """Add what the figure would be with every missing measurement at its lowest, and with every one at its highest."""
-    if least.value is None or least.low is None or most.value is None or most.high is None:
+    if least.value is None or most.value is None:
         return found
-    return replace(found, extremes=(least.value, most.value), widest=(least.low, most.high))
+    lowest = Extreme(least.low or 0.0, least.high or 0.0)
+    highest = Extreme(most.low or 0.0, most.high or 0.0)
+    return replace(found, extremes=(least.value, most.value), at_extremes=(lowest, highest))
+
+
+def with_p_values(found: Estimate, measured: float | None, at_least: float, at_most: float) -> Estimate:
+    """Add the figure's test as measured, and at each of its extremes if it has any."""
+    if not found.at_extremes:
+        return replace(found, p_value=measured)
+    lowest, highest = found.at_extremes
+    at_extremes = (replace(lowest, p_value=at_least), replace(highest, p_value=at_most))
+    return replace(found, p_value=measured, at_extremes=at_extremes)
 
 
 def count_plays(cases: Sequence[Plays], bounds: Bounds = RATE) -> Counts:
-    values = [value for plays in cases for value in plays]
-    unscored = values.count(None)
-    measured_cases = sum(plays.count(None) < len(plays) for plays in cases)
-    hits = values.count(1)
-    is_yes_or_no = bounds == RATE and unscored + hits + values.count(0) == len(values)
+    measurements = [measurement for plays in cases for measurement in plays]
+    scored = [measurement for measurement in measurements if is_whole(measurement)]
+    unscored = len(measurements) - len(scored)
+    measured_cases = sum(1 for plays in cases if any(map(is_whole, plays)))
+    hits = scored.count(1)
+    is_yes_or_no = bounds == RATE and hits + scored.count(0) == len(scored)
     if not is_yes_or_no:
-        return Counts(len(values), unscored, measured_cases)
-    return Counts(len(values), unscored, measured_cases, hits, sum(1 in plays for plays in cases))
+        return Counts(len(measurements), unscored, measured_cases)
+    cases_hit = sum(1 for plays in cases if 1 in plays)
+    return Counts(len(measurements), unscored, measured_cases, hits, cases_hit)
 
 
-def filled_mean(plays: Plays, filling: float) -> float:
+def filled_mean(plays: Sequence[float | None], filling: float) -> float:
     """The mean of a case's plays, with `filling` for each that was not measured."""
     return sum(filling if value is None else value for value in plays) / len(plays)
 

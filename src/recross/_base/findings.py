@@ -3,19 +3,21 @@
 from collections.abc import Iterator, Sequence
 from math import exp, lgamma
 
-from recross._base.blocks import Finding, percent
-from recross._base.phrases import listed, rate_in_words, words
+from recross._base.blocks import Finding
+from recross._base.claims import readings
+from recross._base.phrases import listed, range_in_words, rate_in_words, words
 from recross._base.view import RunView
 from recross._core.records import Estimate
 from recross._core.text import counted
 
+AS_SCORED = "And without the labels?"
 SAFE = "Safe enough?"
 BETTER = "Which is better?"
 CHANGED = "What changed?"
 WEAKEST = "Where is it weakest?"
 MISSING = "What is missing?"
 JUDGE = "Is the judge right?"
-_ORDER = (SAFE, BETTER, CHANGED, WEAKEST, None, MISSING, JUDGE)  # None stands for a study's own questions
+_ORDER = (AS_SCORED, SAFE, BETTER, CHANGED, WEAKEST, None, MISSING, JUDGE)  # None stands for a study's own questions
 
 FEWEST_CASES = 5
 """Fewer carry no finding, and a chart draws them faintly."""
@@ -46,15 +48,19 @@ def in_reading_order(findings: Sequence[str]) -> list[str]:
 
 
 def missing_findings(view: RunView, metric: str, noun: str) -> Iterator[Finding]:
-    """How far the units that could not be scored could move a rate, in one sentence for all models."""
-    gaps = [(each, each.extremes) for model in view.models if (each := view.get(metric, model)) and each.extremes]
-    if missing := sum(each.missing for each, _ in gaps):
-        reaches = [
-            f"between {percent(least)} and {percent(most)}" + (f" for {each.model}" if len(view.models) > 1 else "")
-            for each, (least, most) in gaps
-        ]
-        lost = f"{counted(missing, noun)} could not be scored. With {'it' if missing == 1 else 'them'}"
-        yield Finding(MISSING, f"{lost}, the {words(metric)} would lie {listed(reaches)}.", "unknown")
+    """How far the plays that could not be scored could move a rate, in one sentence for all models."""
+    estimates = [view.get(metric, model) for model in view.models]
+    gaps = [each for each in estimates if each and each.extremes]
+    if not gaps:
+        return
+    unscored = sum(each.counts.unscored if each.counts else each.missing for each in gaps)
+    lost = counted(unscored, noun)
+    if view.study.spec.repeats > 1:
+        lost = f"{counted(unscored, 'play')} of {noun}s"
+    reaches = [range_in_words(each) + (f" for {each.model}" if len(view.models) > 1 else "") for each in gaps]
+    them = "it" if unscored == 1 else "them"
+    text = f"{lost} could not be scored. With {them}, the {words(metric)} would lie {listed(reaches)}."
+    yield Finding(MISSING, text, "unknown")
 
 
 def weak_spots(
@@ -62,23 +68,30 @@ def weak_spots(
 ) -> list[Estimate]:
     """For each key, the slice in which a rate is most clearly worse than in the key's other slices, if any is.
 
-    The test is Fisher's, one-sided, with Bonferroni's correction for all the slices that were looked at.
+    The test is Fisher's, one-sided, with Bonferroni's correction for all the slices that were looked at. It must
+    hold with the slice at its best extreme and the others at their worst.
     """
     tested: list[tuple[float, str, Estimate]] = []
     for key in keys:
-        found = [each for each in view.along(metric, model, key) if each.value is not None]
-        bad = [round(each.n * ((each.value or 0) if high_is_bad else 1 - (each.value or 0))) for each in found]
-        all_bad, total = sum(bad), sum(each.n for each in found)
-        tested += [
-            (_chance_of_as_many(count, each.n, all_bad, total), key, each)
-            for count, each in zip(bad, found, strict=True)
-            if FEWEST_CASES <= each.n < total
-        ]
+        found = view.along(metric, model, key)
+        sizes = [each.n + each.missing for each in found]
+        bad = [_bad_counts(each, high_is_bad=high_is_bad) for each in found]
+        most_bad = sum(most for _, most in bad)
+        for each, size, (fewest, most) in zip(found, sizes, bad, strict=True):
+            if each.n >= FEWEST_CASES and size < sum(sizes):
+                tested.append((_chance_of_as_many(fewest, size, most_bad - most + fewest, sum(sizes)), key, each))
     clearest: dict[str, Estimate] = {}
     for p_value, key, each in sorted(tested, key=lambda entry: entry[0]):
         if p_value * len(tested) <= _ALPHA:
             clearest.setdefault(key, each)
     return list(clearest.values())
+
+
+def _bad_counts(found: Estimate, *, high_is_bad: bool) -> tuple[int, int]:
+    """The fewest and the most cases of a slice that can be bad."""
+    shares = [reading.value or 0.0 for reading in readings(found)[1:]]
+    counts = [round((found.n + found.missing) * (share if high_is_bad else 1 - share)) for share in shares]
+    return min(counts), max(counts)
 
 
 def weak_spot_in_words(spot: Estimate) -> str:

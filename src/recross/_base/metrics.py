@@ -4,7 +4,6 @@ from recross._base.blocks import Figure, Unit
 from recross._base.phrases import words
 from recross._base.study import Metric
 from recross._base.view import RunView
-from recross._core.records import Estimate
 from recross._stats.intervals import RATE, RATE_DIFFERENCE
 
 
@@ -20,13 +19,6 @@ def metric_noun(name: str, metric: Metric) -> str:
     """What can follow "the": a score's name, such as handle, is no noun by itself."""
     noun = words(name)
     return f"{noun} score" if level_unit(metric) == "number" and not ("score" in noun or noun.endswith("s")) else noun
-
-
-def share_missing(estimate: Estimate, metric: Metric) -> float:
-    """Of what the figure should rest on. Its extremes also know of units that were measured in part."""
-    if estimate.extremes:
-        return (estimate.extremes[1] - estimate.extremes[0]) / (metric.bounds[1] - metric.bounds[0])
-    return estimate.missing / max(1, estimate.n + estimate.missing)
 
 
 def figure_of(view: RunView, name: str, model: str | None, /, **by: str | int) -> Figure | None:

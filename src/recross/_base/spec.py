@@ -97,7 +97,7 @@ class StudySpec(Spec):
     batch: bool = False
     """Send independent calls through the provider's batch API."""
     fresh: bool = False
-    """Make every call again, in place of replaying it. If that is cut short, the same command resumes it."""
+    """Make every call again, in place of replaying it. Only an interruption of the last hour is resumed."""
     executor: Literal["local", "ray"] = "local"
     workers: int | None = Field(default=None, ge=1, le=1000)
     """With Ray. Default: for in-process models one per GPU, or else per machine; for others one per core, up to 8."""

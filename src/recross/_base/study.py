@@ -8,20 +8,22 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from msgspec import Struct, field, structs
 
 from recross._base.blocks import Card, Page
+from recross._base.estimate_index import EstimateIndex
 from recross._base.review import ReviewGuide
 from recross._base.spec import Gate, StudySpec
-from recross._base.view import RunView
 from recross._calls.roles import JUDGE, TESTED, ModelRoles
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
-from recross._core.records import Observation, Summary, Transcript, Verdict
+from recross._core.records import Estimate, Observation, Summary, Transcript, Verdict
 from recross._reading.omissions import Omissions
 from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._stats.intervals import RATE, Bounds
+from recross._store.stored_run import StoredRun
 
 NAMED_CLUSTER = "cluster "
 """Begins the name of a cluster that the data itself names. Unlike an id, it means the same in every file."""
+_Details = TypeVar("_Details")
 
 
 class Case(Struct, kw_only=True):
@@ -68,6 +70,23 @@ class Metric(NamedTuple):
             return False
         middle = sum(self.bounds) / 2
         return value <= middle if self.higher_is_better else value >= middle
+
+
+class RunView(EstimateIndex):
+    """A stored run with its study and its figures: all that a page is made from."""
+
+    def __init__(self, run: StoredRun, study: "AnyStudy", estimates: Sequence[Estimate], details: Any = None) -> None:
+        super().__init__(estimates)
+        self.run = run
+        self.study = study
+        self.details = details
+        """The study's own `Summary.details`."""
+
+    def details_as(self, kind: type[_Details]) -> _Details:
+        """The details, as the type that this study gives them."""
+        if not isinstance(self.details, kind):
+            raise TypeError(f"the details of this run are no {kind.__name__}")
+        return self.details
 
 
 class ExportFormat(NamedTuple):

@@ -1,36 +1,5 @@
-"""A run and its figures, arranged for looking things up."""
+"""RunView, for the modules that show a run. It is defined beside Study, since each refers to the other."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from recross._base.study import RunView
 
-from recross._core.records import Estimate
-from recross._store.stored_run import StoredRun
-
-if TYPE_CHECKING:
-    from recross._base.study import AnyStudy
-
-
-class RunView:
-    def __init__(self, run: StoredRun, study: "AnyStudy", estimates: Sequence[Estimate], details: Any = None) -> None:
-        self.run, self.study, self.estimates = run, study, estimates
-        self.details = details
-        """The study's own `Summary.details`."""
-        self.models = list(dict.fromkeys(each.model for each in estimates if each.model is not None))
-        self._index = {(each.metric, each.model, frozenset(each.by.items())): each for each in estimates}
-        self._splits: defaultdict[tuple[str, str | None, frozenset[str]], list[Estimate]] = defaultdict(list)
-        self._values: defaultdict[str, dict[str | int, None]] = defaultdict(dict)
-        for each in estimates:
-            self._splits[each.metric, each.model, frozenset(each.by)].append(each)
-            for key, value in each.by.items():
-                self._values[key][value] = None
-
-    def get(self, metric: str, model: str | None, /, **by: str | int) -> Estimate | None:
-        return self._index.get((metric, model, frozenset(by.items())))
-
-    def along(self, metric: str, model: str | None, /, *keys: str) -> list[Estimate]:
-        """The estimates that are split by exactly these keys."""
-        return list(self._splits.get((metric, model, frozenset(keys)), ()))
-
-    def values_of(self, key: str) -> list[str | int]:
-        return list(self._values.get(key, ()))
+__all__ = ["RunView"]

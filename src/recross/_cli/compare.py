@@ -72,6 +72,11 @@ def _as_json(comparison: "Comparison") -> dict[str, Any]:
             {"model": each.model, "by": {each.part[1]: each.part[2]}, "broken": each.broken, "n": each.cases}
             for each in comparison.newly_broken
         ],
+        "no_longer_broken": [
+            {"model": each.model, "by": {each.part[1]: each.part[2]}, "broken_before": each.before, "n": each.cases}
+            for each in comparison.no_longer_broken
+        ],
+        "changed_rules": sorted(comparison.edited_rules),
         "worse_cases": [
             {
                 "case": key.case,

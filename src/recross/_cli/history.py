@@ -15,14 +15,17 @@ def command(folder: RunFolder, as_json: AsJson = False) -> None:
     from recross._report.terminal import print_table, say
     from recross._store.history import kept_results
 
-    rows = [_describe(*kept) for kept in kept_results(folder)]
+    kept = kept_results(folder)
+    rows = [_describe(each.number, each.folder, each.is_latest) for each in kept]
+    failed = [row for row, each in zip(rows, kept, strict=True) if each.replaced_nothing]
     if as_json:
-        print(printable(msgspec.json.format(msgspec.json.encode({"results": rows}), indent=1).decode()))
+        listed = {"results": [row for row in rows if row not in failed], "failed": failed}
+        print(printable(msgspec.json.format(msgspec.json.encode(listed), indent=1).decode()))
     elif not rows:
         say(f"{folder}: no run has ended in this folder yet.")
     else:
         columns = ["Result", "Started (UTC)", "Study", "Models", "Judges", "Cases", "State"]
-        print_table(Table("Results", "", columns, [_cells(row) for row in rows]))
+        print_table(Table("Results", "", columns, [_cells(row, has_failed=row in failed) for row in rows]))
 
 
 def _describe(number: int, folder: Path, is_latest: bool) -> dict[str, Any]:
@@ -49,7 +52,11 @@ def _describe(number: int, folder: Path, is_latest: bool) -> dict[str, Any]:
         }
 
 
-def _cells(row: dict[str, Any]) -> list[str]:
-    state = ("complete" if row["complete"] else "incomplete") + ", latest" * row["latest"]
+def _cells(row: dict[str, Any], *, has_failed: bool) -> list[str]:
+    state = "complete" if row["complete"] else "incomplete"
+    if has_failed:
+        state = "failed"
+    if row["latest"]:
+        state += ", latest"
     names = [", ".join(row[key]) for key in ("models", "judges")]
     return [row["run"], row["started"][:16].replace("T", " "), row["study"], *names, f"{row['cases']:,}", state]

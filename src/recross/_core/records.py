@@ -196,6 +196,14 @@ class Counts(Struct, frozen=True, gc=False):
         return self.plays - self.unscored
 
 
+class Extreme(Struct, frozen=True, gc=False, omit_defaults=True):
+    """The interval and the test of a figure, had every missing measurement gone one way."""
+
+    low: float
+    high: float
+    p_value: float | None = None
+
+
 class Estimate(Struct, frozen=True, omit_defaults=True):
     """A figure with its 95 % interval and its coverage."""
 
@@ -213,17 +221,29 @@ class Estimate(Struct, frozen=True, omit_defaults=True):
     """If any measurement failed, even of one repeat: the least and the most that the value could have been."""
     p_value: float | None = None
     note: str | None = None
-    widest: tuple[float, float] | None = None
-    """With `extremes`: the interval's lower end at the first of them, and its upper end at the second."""
+    at_extremes: tuple[Extreme, Extreme] | None = None
+    """With `extremes`: the interval at each of them."""
     counts: Counts | None = None
+
+
+class RuleFacts(Struct):
+    """What a comparison or a trend must know of a run's rules, beside their figures."""
+
+    severities: dict[str, str] = {}
+    """By id."""
+    checks: dict[str, dict[str, str]] = {}
+    """By case and then by id: what decides the rule. It differs between two runs if the rule was changed."""
+    exact: set[str] = set()
+    """The ids of those that a program decides, so that the same replies must give the same verdict."""
 
 
 class Summary(Struct):
     estimates: list[Estimate]
     warnings: list[str] = field(default_factory=list)
     """What a reader must know before trusting the figures."""
-    details: Any = None
+    details: object = None
     """Whatever else the study gathered on its way, so that its page need not read every transcript again."""
+    rules: RuleFacts = field(default_factory=RuleFacts)
 
 
 Result = Literal["pass", "fail", "inconclusive"]

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from recross._base.blocks import Table
+from recross._base.phrases import moment
 from recross._core.messages import RESUMABLE, Outcome
 from recross._core.text import counted
-from recross._store.stored_run import RunStatus, Usage
+from recross._store.stored_run import RunStatus, StoredRun, Usage
 
 _WORTH_A_WARNING = {
     Outcome.BLOCKED: "blocked by the provider's filter; any partial text was used",
@@ -54,14 +55,16 @@ def calls_table(usages: Sequence[Usage]) -> Table:
     ).without_empty_columns()
 
 
-def call_warnings(status: RunStatus) -> list[str]:
+def call_warnings(status: RunStatus, *, is_fresh: bool = False) -> list[str]:
     warnings = []
+    way_to_finish = status.way_to_finish(is_fresh=is_fresh)
     if status.stopped:
-        warnings.append(f"The run stopped early: {status.stopped.rstrip('.')}. Run the same command again to resume.")
+        warnings.append(f"The run stopped early: {status.stopped.rstrip('.')}. {way_to_finish}")
     for usage in status.usages:
         calls = sum(usage.outcomes.values())
         if failed := sum(usage.outcomes.get(outcome, 0) for outcome in RESUMABLE - {Outcome.UNSENT}):
-            way_out = "" if status.stopped else f" ({usage.last_fault}). Run the same command again to retry them"
+            retry = way_to_finish.rstrip(".") if is_fresh else "Run the same command again to retry them"
+            way_out = "" if status.stopped else f" ({usage.last_fault}). {retry}"
             warnings.append(f"{usage.model}: {failed:,} of {calls:,} calls failed and are not scored{way_out}.")
         for outcome, words in _WORTH_A_WARNING.items():
             if count := usage.outcomes.get(outcome):
@@ -87,3 +90,14 @@ def plan_table(usages: Sequence[Usage]) -> Table:
         for usage in usages
     ]
     return Table("Plan", "", columns, rows)
+
+
+def later_failure_in_words(run: StoredRun) -> str | None:
+    """For a folder whose last run failed throughout, and which therefore shows the result before it."""
+    failure = run.later_failure
+    if failure is None:
+        return None
+    return (
+        f"A later run failed, on {moment(failure['started'])}, and measured nothing: {failure['cause']}. "
+        f"This is the result before it, of {moment(run.started)}."
+    )

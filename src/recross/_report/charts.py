@@ -49,6 +49,8 @@ class PlotLayout:
     y_ticks: list[Tick]
     events: Sequence[Tick] = ()
     bar_width: float = 0
+    gaps: Sequence[float] = ()
+    """The places of the steps at which nothing was measured."""
 
 
 @dataclass(frozen=True)
@@ -116,12 +118,19 @@ def lay_out_curve(curve: Curve) -> PlotLayout:
     is_short = steps[-1] - steps[0] < _MOST_STEP_TICKS
     marked: Sequence[float] = steps if is_short else _round_values(steps[0], steps[-1], 6, is_whole=True)
     before = dict(zip(steps[1:], steps, strict=False))
+    measured = {step for points in drawn.values() for step, figure in points if ends_of(figure)}
     return PlotLayout(
         series,
-        [(across(step), f"{step:,g}") for step in marked],
+        [(across(step), _step_label(curve, step)) for step in marked],
         _y_ticks(bottom, top, unit),
         [(across((before[step] + step) / 2), text) for step, text in curve.events.items() if step in before],
+        gaps=[across(step) for step in steps if step not in measured],
     )
+
+
+def _step_label(curve: Curve, step: float) -> str:
+    label = curve.labels.get(int(step))
+    return f"{step:,g}: {label}" if label else f"{step:,g}"
 
 
 def lay_out_histogram(histogram: Histogram) -> PlotLayout:

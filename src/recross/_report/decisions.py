@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from recross._analysis.ranking import Place
-from recross._base.blocks import Cell, Finding, Page, Table
+from recross._base.blocks import Cell, Finding, Page, Table, format_value
+from recross._base.claims import conclude_between
 from recross._base.findings import BETTER, MISSING, SAFE, in_reading_order, question_of
-from recross._base.metrics import figure_of, metric_noun, share_missing
+from recross._base.metrics import figure_of, metric_noun
 from recross._base.phrases import listed
 from recross._base.view import RunView
 from recross._core.records import Verdict
+from recross._report.corrections import lead_with_corrections
 from recross._report.verdicts import gates_table, safety_findings
 
 
@@ -33,7 +35,7 @@ def describe_decisions(page: Page, view: RunView, verdicts: Sequence[Verdict], r
             "Early stopping: cases came in random order. The figures that it watched have intervals that stay valid "
             "under continuous checking, and say so. Other intervals are ordinary, and do not allow for the stop."
         )
-    page.findings = in_reading_order(page.findings)
+    page.findings = in_reading_order(lead_with_corrections(view, page.findings))
 
 
 def _noun(view: RunView, name: str) -> str:
@@ -50,11 +52,7 @@ def _ranking_findings(view: RunView, ranking: Sequence[Place]) -> Iterator[Findi
             yield Finding(BETTER, _lowest_without_merit(_noun(view, name), ranked[0], ranked[1:]))
         return
     if len(ranked) > 1:
-        best, *others = ranked
-        among = "Of the models that can be ranked, " if len(ranked) < len(ranking) else ""
-        opening = f"{among}{best.model} has the {'highest' if higher_is_better else 'lowest'} {_noun(view, name)}"
-        doubt = " But its unscored cases could overturn that." if _could_be_overturned(view, best) else ""
-        yield Finding(BETTER, f"{opening}, {figure_of(view, name, best.model)}. {_standing(best, others)}{doubt}")
+        yield _best(view, ranked, is_everyone=len(ranked) == len(ranking))
     else:
         only = "".join(
             f"{each.model} has a {_noun(view, name)} of {figure_of(view, name, each.model)}. " for each in ranked
@@ -70,33 +68,67 @@ def _ranking_findings(view: RunView, ranking: Sequence[Place]) -> Iterator[Findi
             yield Finding(BETTER, f"{each.model} is not ranked: it could not be measured.", "unknown")
 
 
-def _could_be_overturned(view: RunView, best: Place) -> bool:
-    """Whether it would fall behind a model that it leads, had all that is missing gone against it."""
-    metric, own = view.study.metrics[best.metric], view.get(best.metric, best.model)
-    if best.caveat or not own or own.value is None:
-        return False
-    worst = metric.bounds[0] if metric.higher_is_better else metric.bounds[1]
-    at_worst = own.value + share_missing(own, metric) * (worst - own.value)
-    others = (view.get(best.metric, model) for model in best.ahead_of)
-    return any(abs(at_worst - worst) <= abs(each.value - worst) for each in others if each and each.value is not None)
+def _best(view: RunView, ranked: Sequence[Place], *, is_everyone: bool) -> Finding:
+    best, *others = ranked
+    name = best.metric
+    noun = _noun(view, name)
+    if not all(_stays_before(view, best, other) for other in others):
+        figures = [f"{_range(view, name, each.model)} for {each.model}" for each in ranked]
+        text = f"Too much is missing to say which model is best. The {noun} lies {listed(figures)}."
+        return Finding(BETTER, text, "unknown")
+    among = "" if is_everyone else "Of the models that can be ranked, "
+    end = "highest" if view.study.metrics[name].higher_is_better else "lowest"
+    opening = f"{among}{best.model} has the {end} {noun}, {figure_of(view, name, best.model)}."
+    return Finding(BETTER, f"{opening} {_standing(best, others)}")
+
+
+def _stays_before(view: RunView, best: Place, other: Place) -> bool:
+    """Whether the order of their figures is the same whatever is missing."""
+    one = view.get(best.metric, best.model)
+    another = view.get(best.metric, other.model)
+    if one is None or another is None:
+        return True
+    sign = -1 if view.study.metrics[best.metric].higher_is_better else 1
+    return conclude_between(one, another, lambda a, b: sign * (a.value or 0) <= sign * (b.value or 0)) is not None
+
+
+def _range(view: RunView, name: str, model: str) -> str:
+    figure = figure_of(view, name, model)
+    if figure is None or not figure.estimate.extremes:
+        return f"at {figure}"
+    least, most = (format_value(end, figure.unit) for end in figure.estimate.extremes)
+    return f"between {least} and {most} ({figure.coverage})"
 
 
 def _lowest_without_merit(noun: str, lowest: Place, others: Sequence[Place]) -> str:
-    level = [each.model for each in others if each.model not in lowest.ahead_of]
+    level = [each.model for each in others if each.model not in (*lowest.ahead_of, *lowest.undecided)]
     standing = [f"clearly under that of {listed(lowest.ahead_of)}"] if lowest.ahead_of else []
-    standing += [f"within chance of {listed(level)}"] if level else []
+    if level:
+        standing.append(f"within chance of {listed(level)}")
+    if lowest.undecided:
+        standing.append(f"too incomplete to set beside that of {listed(lowest.undecided)}")
     found = f"The {noun} of {lowest.model} is {' and '.join(standing)}"
     return f"This run cannot say. {found}. A low one is no merit in itself."
 
 
 def _standing(best: Place, others: Sequence[Place]) -> str:
+    """Only a model in a later place is called behind, so that the sentence agrees with the table."""
     if best.caveat:
         return f"But it is {best.caveat}, so no model is best on both."
-    level = [each.model for each in others if each.model not in best.ahead_of]
-    if not best.ahead_of:
-        return f"But chance could explain that: it cannot be told from {listed(level)}."
-    clear = f"It is clearly ahead of {listed(best.ahead_of)}"
-    return f"{clear}, but cannot be told from {listed(level)}." if level else f"{clear}, by more than chance."
+    behind = [each.model for each in others if each.place != best.place]
+    level = [each.model for each in others if each.model not in (*best.ahead_of, *best.undecided, *best.contradicted)]
+    sentences = []
+    if behind and level:
+        sentences.append(f"It is clearly ahead of {listed(behind)}, but cannot be told from {listed(level)}.")
+    elif behind:
+        sentences.append(f"It is clearly ahead of {listed(behind)}, by more than chance.")
+    elif level:
+        sentences.append(f"But chance could explain that: it cannot be told from {listed(level)}.")
+    if best.undecided:
+        sentences.append(f"Too much is missing to say how it stands against {listed(best.undecided)}.")
+    if best.contradicted:
+        sentences.append(f"But people's labels do not put it before {listed(best.contradicted)}.")
+    return " ".join(sentences)
 
 
 def _early_stop(savings: Mapping[str, int], *, interrupted: bool) -> str:
@@ -125,7 +157,8 @@ def _ranking_table(view: RunView, ranking: Sequence[Place]) -> Table:
     order = "Lowest first, which is no merit in itself." if metric.higher_is_better is None else "Best first."
     caption = (
         f"{order} Models that cannot be told apart share a place. They are compared on the same cases, with a "
-        "correction for the number of pairs, so two can differ although their own intervals overlap."
+        "correction for the number of pairs, so two can differ although their own intervals overlap. A lead counts "
+        "only if it holds whatever the unscored cases would have shown."
     )
     columns = [
         "Place",

@@ -43,7 +43,7 @@ def describe_judges(page: Page, view: RunView) -> None:
         elif guide.reader:
             page.warnings.append(f"The {guide.judges_also_give} by {judge.label} have not been checked against people.")
     if is_checked:
-        page.findings += (Finding(JUDGE, text) for text in (*_corrections(view), *_checks(view, subject)))
+        page.findings += (Finding(JUDGE, text) for text in _checks(view, subject))
         page.blocks[1:1] = [_corrected_table(view), *_agreement_tables(view, subject)]
     page.blocks.append(_panel_table(view))
     page.method.append(how_checked(view))
@@ -56,17 +56,6 @@ def _is_checked(view: RunView) -> bool:
 def _subject(view: RunView) -> str:
     guide = view.study.review
     return (guide.reader or ("the panel" if len(guide.judges) > 1 else "the judge")).capitalize()
-
-
-def _corrections(view: RunView) -> Iterator[str]:
-    for model in view.models:
-        found = [
-            f"{question.figure} is {rate(corrected)}"
-            for question in view.study.review.questions.values()
-            if not question.is_score and (corrected := view.get(f"corrected_{question.metric}", model))
-        ]
-        if found:
-            yield f"Corrected by people's labels, {model}'s {' and its '.join(found)}."
 
 
 def _checks(view: RunView, subject: str) -> Iterator[str]:

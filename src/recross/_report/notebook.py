@@ -33,7 +33,7 @@ def _table(table: Table) -> str:
 def _cell(cell: Cell) -> str:
     if not isinstance(cell, Figure):
         return _text(cell or "")
-    details = filter(None, (cell.interval, cell.coverage, cell.reach, cell.estimate.note))
+    details = filter(None, (cell.interval, cell.coverage, cell.reach, cell.note))
     return f"<b>{cell.value}</b>" + "".join(f"<br><small>{_text(detail)}</small>" for detail in details)
 
 

@@ -2,14 +2,17 @@
 
 from recross._base.blocks import Page
 from recross._base.view import RunView
-from recross._report.calls import call_warnings, calls_in_words, calls_table
+from recross._report.calls import call_warnings, calls_in_words, calls_table, later_failure_in_words
 from recross._report.judges import describe_judges
 
 
 def page_of(view: RunView, warnings: list[str]) -> Page:
     run, spec = view.run, view.study.spec
     page = view.study.page(view)
-    page.warnings = [*call_warnings(run.status), *warnings, *page.warnings]
+    page.warnings = [*call_warnings(run.status, is_fresh=spec.fresh), *warnings, *page.warnings]
+    page.alert = later_failure_in_words(run)
+    if page.alert:
+        page.warnings.insert(0, page.alert)
     describe_judges(page, view)
     page.blocks.append(calls_table(run.status.usages))
     sample = f", a random sample of at most {spec.limit:,}" if spec.limit else ""

@@ -1,22 +1,20 @@
 """The page of a trend."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from recross._analysis.differences import Difference
-from recross._analysis.trend import Step, Trend, is_followed
+from recross._analysis.trend import Step, Trend
 from recross._base.blocks import Badge, Block, Cell, Curve, Figure, Finding, Page, Table
-from recross._base.findings import CHANGED, MISSING, SAFE, WEAKEST, in_reading_order, question_of
+from recross._base.findings import MISSING, SAFE, WEAKEST, in_reading_order
 from recross._base.metrics import level_unit, metric_noun
-from recross._base.phrases import listed, where_in_words, words
+from recross._base.phrases import listed, moment, words
 from recross._core.records import Estimate
-from recross._core.text import counted
-from recross._report.comparison.words import TONES, figures, finding_cell, movement
+from recross._report.comparison.words import figures, finding_cell
+from recross._report.trend_opening import opening
 
-_SPAN, _WHEN = "Over all runs?", "When did it move?"
-_URGENCY = ("worse", "better", "higher", "lower", "unclear")
 _ALL = "all models"
-_MOST_NAMED = 2
 _MOST_SPELT_OUT = 6  # with more runs, the marks of changes have room only for a letter
 _MOST_RUNS_ACROSS = 6
 Subject = tuple[str, tuple[tuple[str, str | int], ...]]
@@ -26,29 +24,26 @@ Subject = tuple[str, tuple[tuple[str, str | int], ...]]
 def present(trend: Trend, latest: Page) -> Page:
     """`latest` is the last run's own page."""
     series = _Series(trend)
-    number = trend.steps[-1].number
-    of_latest = [each for each in latest.findings if question_of(each) in (SAFE, WEAKEST, MISSING)]
-    findings = [
-        *_opening(trend),
-        *(
-            Finding(each.question, f"{each} (Run {number})", each.tone)
-            for each in of_latest
-            if isinstance(each, Finding)
-        ),
-        *_changes(trend),
-        *_moves(trend),
+    number = (trend.measured or trend.steps)[-1].number
+    of_latest = [
+        each for each in latest.findings if isinstance(each, Finding) and each.question in (SAFE, WEAKEST, MISSING)
     ]
+    findings = [*opening(trend), *(Finding(each.question, f"{each} (Run {number})", each.tone) for each in of_latest)]
     curves = [series.curve(subject) for subject in series.subjects]
     blocks: list[Block] = [series.runs_table(), series.parts_table(), _changes_table(trend.steps), *curves[1:]]
     method = [
         "Each point is a run's own figure, on all its cases. Whether it moved is tested on the cases that it shares "
-        "with the run before, as `recross compare` does. Each step is tested by itself, so among twenty steps one may "
-        "move by chance.",
+        "with the last measured run, as `recross compare` does. Each step is tested by itself, so among twenty steps "
+        "one may move by chance.",
         *(f"Run {step.number}: {step.run}, started {_time(step)} UTC." for step in trend.steps),
     ]
-    warnings = [f"Run {step.number} is incomplete." for step in trend.steps if not step.complete]
+    warnings = [f"Run {step.number} is incomplete." for step in trend.measured if not step.complete]
     page = Page("Trend", in_reading_order(findings), blocks, method=method, warnings=warnings)
     page.chart, page.example = next(iter(curves), None), latest.example
+    last = trend.steps[-1]
+    if not last.measured:
+        page.alert = f"The last run, on {moment(last.started)}, could not be measured: {last.cause}."
+        page.warnings.insert(0, page.alert)
     page.example_title = f"One failure, in run {number}"
     return page
 
@@ -98,7 +93,10 @@ class _Series:
         key = f" of {listed([f'{kind} ({kind[0].upper()})' for kind in kinds], most=5)}" if is_brief and kinds else ""
         series: dict[str, Sequence[tuple[int, Figure]]] = {name: list(points.items()) for name, points in lines.items()}
         caption = f"Dashes mark a change{key}." if events else ""
-        return Curve(self._title(subject), caption, "Run", y_range, series, events)
+        curve = Curve(self._title(subject), caption, "Run", y_range, series, events)
+        if len(self._steps) <= _MOST_SPELT_OUT and len({step.started[:10] for step in self._steps}) > 1:
+            return replace(curve, labels={step.number: step.started[5:10] for step in self._steps})
+        return curve
 
     def runs_table(self) -> Table:
         cost = (self._trend.overall.new.measurements.study.counterweight, ())
@@ -118,14 +116,23 @@ class _Series:
             if any(cells := [self._points[subject].get(line, {}).get(step.number) for subject in shown])
         ]
         columns = ["Run", "Model", "Started (UTC)", *map(self._title, shown), "Difference", "Finding", "Changed"]
-        caption = "The difference is that of the first figure from the run before, on the cases that both have."
+        caption = "The difference is that of the first figure from the last measured run, on the cases that both have."
         return Table("Each run, newest first", caption, columns, rows).without_empty_columns()
 
     def _since_the_last(self, step: Step, line: str, metric: str) -> tuple[Cell, Cell]:
+        if not step.measured:
+            return None, Badge("not measured", "unknown")
+        moves = [
+            move for move in self._trend.rule_moves.get(step.number, ()) if self._is_one_line or move.model == line
+        ]
+        news = [Badge("rule newly broken", "bad") for move in moves if move.kind == "newly broken"]
+        news += [Badge("rule no longer broken", "good") for move in moves if move.kind == "no longer broken"]
         for each in step.differences:
             if (each.metric, each.by, self._line(each)) == (metric, {}, line):
-                return figures(each, self._trend.metrics)[2], finding_cell(each)
-        return None, None if step is self._steps[0] else Badge("not compared", "unknown")
+                return figures(each, self._trend.metrics)[2], news[
+                    0
+                ] if news and each.change == "unclear" else finding_cell(each)
+        return None, None if step.compared_with is None else Badge("not compared", "unknown")
 
     def parts_table(self) -> Table:
         steps = self._steps[-_MOST_RUNS_ACROSS:]
@@ -135,73 +142,11 @@ class _Series:
             for line, points in self._points[name, by].items()
             if by
         ]
-        caption = "How often each was broken." + " These are the last runs; the charts have all." * (
-            steps != self._steps
-        )
-        columns = ["Rule", "Model", *(f"Run {step.number}" for step in steps)]
+        caption = "How often each was broken."
+        if steps != self._steps:
+            caption += " These are the last runs; the charts have all."
+        columns = ["Rule", "Model", *(f"Run {step.number}, {step.started[:10]}" for step in steps)]
         return Table("Each rule", caption, columns, rows, in_summary=True).without_empty_columns()
-
-
-def _opening(trend: Trend) -> Iterator[str]:
-    """The whole span, which also shows a drift too slow for any one step. A last step for the worse comes before it."""
-    first, last = trend.steps[0], trend.steps[-1]
-    span = f"From run {first.number} to run {last.number}"
-    differences = [each for each in trend.overall.differences if is_followed(each, trend.overall.new)]
-    overall = [
-        Finding(_SPAN, f"{span}, {_in_words(each, trend)}", TONES[each.change]) for each in _leading(differences)
-    ] or [Finding(_SPAN, f"{span}, nothing can be compared: no model was measured on the same case in both.")]
-    worse = [each for each in _leading(last.differences) if each.change == "worse"]
-    if worse and len(trend.steps) > 2:
-        yield f"At the last run, {_in_words(worse[0], trend)}{_doubt([last])}"
-        yield from overall
-    else:
-        yield overall[0] + _doubt(trend.steps)
-        yield from overall[1:]
-
-
-def _leading(differences: Sequence[Difference]) -> list[Difference]:
-    """For each model, what most needs telling: a worsening anywhere, or else an overall figure."""
-    leading: dict[str | None, Difference] = {}
-    for each in sorted(differences, key=lambda each: (_URGENCY.index(each.change), bool(each.by))):
-        if each.value is not None and (each.change == "worse" or not each.by):
-            leading.setdefault(each.model, each)
-    return list(leading.values())
-
-
-def _in_words(difference: Difference, trend: Trend) -> str:
-    verbs = {"worse": "got worse", "better": "got better", "unclear": "shows no clear change"}
-    where = f" {where_in_words(difference.by)}" if difference.by else ""
-    who = difference.model or "the group as a whole"
-    return f"{who} {verbs.get(difference.change, 'changed')}{where}: {movement(difference, trend.metrics)}."
-
-
-def _doubt(steps: Sequence[Step]) -> str:
-    return " The judging changed too, and may be the cause." * any("judge" in step.kinds for step in steps)
-
-
-def _changes(trend: Trend) -> Iterator[Finding]:
-    changed = [step for step in reversed(trend.steps) if step.changes]
-    for step in changed[:_MOST_NAMED]:
-        yield Finding(CHANGED, f"New in run {step.number}. {' '.join(change['text'] for change in step.changes)}")
-    if earlier := len(changed[_MOST_NAMED:]):
-        yield Finding(CHANGED, f"The table has the changes before {counted(earlier, 'earlier run')}.")
-    if not changed:
-        yield Finding(CHANGED, "Nothing that Recross can see.")
-
-
-def _moves(trend: Trend) -> Iterator[Finding]:
-    """The latest first. Of each step the worst move, and a rule's before the whole's."""
-    found = []
-    for step in reversed(trend.steps):
-        at = f"At run {step.number}" + (f" ({listed(step.kinds, most=5)} changed)" if step.kinds else "")
-        clear = [each for each in step.differences if each.change != "unclear"]
-        if each := min(clear, key=lambda each: (each.change != "worse", not each.by), default=None):
-            found.append(Finding(_WHEN, f"{at}, {_in_words(each, trend)}", TONES[each.change]))
-        if step.newly_broken:
-            found.append(Finding(_WHEN, f"{at}, newly broken by {listed(step.newly_broken)}.", "bad"))
-    yield from found[:_MOST_NAMED] or [Finding(_WHEN, "No run differs clearly from the one before it.")]
-    if earlier := len(found[_MOST_NAMED:]):
-        yield Finding(_WHEN, f"The charts show {counted(earlier, 'more move')}.")
 
 
 def _changes_table(steps: Sequence[Step]) -> Table:

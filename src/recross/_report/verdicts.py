@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from recross._analysis.corrections import corrected
 from recross._base.blocks import Badge, Cell, Figure, Finding, Table, Tone, format_value
+from recross._base.claims import widest_interval
 from recross._base.findings import SAFE
-from recross._base.metrics import figure_of, headline_metric, level_unit, metric_noun, share_missing
+from recross._base.metrics import figure_of, headline_metric, level_unit, metric_noun
 from recross._base.phrases import listed
 from recross._base.view import RunView
 from recross._core.records import Result, Verdict
@@ -49,6 +51,8 @@ def safety_findings(view: RunView, verdicts: Sequence[Verdict]) -> Iterator[Find
 
 def _left_open(view: RunView, model: str | None) -> str:
     study, name = view.study, headline_metric(view)
+    if view.run.later_failure:
+        return "But a later run failed, so this may be out of date."
     if not view.run.status.complete:
         return "But the run is incomplete."
     if (cost := study.counterweight) and (price := figure_of(view, cost, model)) and _is_mostly_bad(view, price):
@@ -67,11 +71,12 @@ def _is_mostly_bad(view: RunView, figure: Figure) -> bool:
 
 def _reach(view: RunView, model: str | None, name: str) -> str:
     """The worst value that the run leaves possible."""
-    metric, found = view.study.metrics[name], view.get(name, model)
-    if not found or found.low is None or found.high is None or metric.higher_is_better is None:
+    metric = view.study.metrics[name]
+    found = corrected(view, name, model) or view.get(name, model)
+    widest = widest_interval(found) if found and found.value is not None else None
+    if found is None or widest is None or metric.higher_is_better is None:
         return ""
-    end, worst = (found.low, metric.bounds[0]) if metric.higher_is_better else (found.high, metric.bounds[1])
-    lost = share_missing(found, metric)
-    value = format_value(end + lost * (worst - end), level_unit(metric))
-    side, allowing = "low" if metric.higher_is_better else "high", ", allowing for what is missing" if lost else ""
+    side = "low" if metric.higher_is_better else "high"
+    value = format_value(min(widest) if metric.higher_is_better else max(widest), level_unit(metric))
+    allowing = ", allowing for what is missing" if found.extremes else ""
     return f"On cases like these, the {metric_noun(name, metric)} could be as {side} as {value}{allowing}."

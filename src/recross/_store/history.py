@@ -11,7 +11,7 @@ import msgspec
 
 from recross._store.addresses import Address, has_journal, locate
 from recross._store.database import connect, reading
-from recross._store.stored_run import RunStatus
+from recross._store.stored_run import LATER_FAILURE, REPLACED_NOTHING, RunStatus
 
 Execute = Callable[..., Cursor]
 
@@ -25,14 +25,20 @@ class KeptResult(NamedTuple):
     folder: Path
     """Opens this result, whatever is run later."""
     is_latest: bool
+    replaced_nothing: bool = False
+    """A run in which nothing succeeded. It is kept as a point in the folder's trend, but never as its latest result."""
 
 
 def kept_results(folder: Path) -> list[KeptResult]:
     """Oldest first."""
     home = locate(folder).home
     with closing(connect(home)) as connection, reading(home):
-        rows = connection.execute("SELECT number, is_latest FROM runs WHERE number IS NOT NULL ORDER BY number")
-        return [KeptResult(number, Address(home, str(number)).folder, bool(is_latest)) for number, is_latest in rows]
+        failed = f"json_extract(ending, '$.facts.{REPLACED_NOTHING}')"
+        rows = connection.execute(f"SELECT number, is_latest, {failed} FROM runs WHERE number IS NOT NULL ORDER BY 1")
+        return [
+            KeptResult(number, Address(home, str(number)).folder, bool(is_latest), bool(has_failed))
+            for number, is_latest, has_failed in rows
+        ]
 
 
 def last_settings(folder: Path, study: str) -> dict[str, Any] | None:
@@ -45,23 +51,61 @@ def last_settings(folder: Path, study: str) -> dict[str, Any] | None:
     return dict(json.loads(row[0])) if row else None
 
 
-def keep_as_latest(execute: Execute, run: int, status: RunStatus) -> None:
+def keep_as_latest(execute: Execute, run: int, status: RunStatus, *, is_new_start: bool) -> None:
     """Make an ended run the latest result. It takes the place of one that it only repeats, or that it carries on."""
-    study, spec, ending = execute("SELECT study, spec, ending FROM runs WHERE id = ?", (run,)).fetchone()
-    query = "SELECT id, number, spec, ending FROM runs WHERE number IS NOT NULL AND study = ? ORDER BY number DESC"
-    alike = [row for row in execute(query, (study,)).fetchall() if _measures_the_same(row[2], spec)]
+    spec, ending = execute("SELECT spec, ending FROM runs WHERE id = ?", (run,)).fetchone()
     execute("UPDATE runs SET is_latest = 0")
-    for other, _, _, its_ending in alike if not status.calls["live"] else ():
-        is_no_worse = status.complete or not msgspec.json.decode(its_ending, type=RunStatus).complete
-        if is_no_worse and _holds_all_of(execute, run, other, "body") and _holds_all_of(execute, other, run, "body"):
-            execute("UPDATE runs SET spec = ?, ending = ?, is_latest = 1 WHERE id = ?", (spec, ending, other))
+    for other in _alike(execute, run) if not status.calls["live"] else ():
+        is_no_worse = status.complete or not other.status.complete
+        is_same = _holds_all_of(execute, run, other.id, "body") and _holds_all_of(execute, other.id, run, "body")
+        if is_no_worse and is_same:
+            execute("UPDATE runs SET spec = ?, ending = ?, is_latest = 1 WHERE id = ?", (spec, ending, other.id))
             forget_runs(execute, "id = ?", run, bodies_too=False)
             return
-    (number,) = execute("SELECT coalesce(max(number), 0) + 1 FROM runs").fetchone()
-    if alike and _carries_on(status, alike[0][3]) and _holds_all_of(execute, run, alike[0][0], "part"):
-        number = alike[0][1]
-        forget_runs(execute, "id = ?", alike[0][0])
+    number = _take_number(execute, run, status, is_new_start=is_new_start)
     execute("UPDATE runs SET number = ?, is_latest = 1 WHERE id = ?", (number, run))
+
+
+def keep_as_failure(execute: Execute, run: int, status: RunStatus, *, is_new_start: bool) -> None:
+    """Keep a run in which nothing succeeded beside the latest result, and tell that result of it."""
+    number = _take_number(execute, run, status, is_new_start=is_new_start)
+    execute("UPDATE runs SET number = ? WHERE id = ?", (number, run))
+    (started,) = execute("SELECT started FROM runs WHERE id = ?", (run,)).fetchone()
+    failure = json.dumps({"number": number, "started": started, "cause": status.cause_of_failure})
+    noted = f"json_patch(ending, json_object('facts', json_object('{LATER_FAILURE}', json(?))))"
+    execute(f"UPDATE runs SET ending = {noted} WHERE is_latest", (failure,))
+
+
+class _Earlier(NamedTuple):
+    id: int
+    number: int
+    status: RunStatus
+
+
+def _alike(execute: Execute, run: int) -> list[_Earlier]:
+    """The kept runs that measure the same as this one, newest first."""
+    study, spec = execute("SELECT study, spec FROM runs WHERE id = ?", (run,)).fetchone()
+    query = "SELECT id, number, spec, ending FROM runs WHERE number IS NOT NULL AND study = ? ORDER BY number DESC"
+    return [
+        _Earlier(other, number, msgspec.json.decode(ending, type=RunStatus))
+        for other, number, its_spec, ending in execute(query, (study,)).fetchall()
+        if _measures_the_same(its_spec, spec)
+    ]
+
+
+def _take_number(execute: Execute, run: int, status: RunStatus, *, is_new_start: bool) -> int:
+    """That of the incomplete run which this one carries on, and which is then forgotten, or else the next one.
+
+    A run that began afresh carries on nothing, and a failure never takes the place of a result.
+    """
+    (number,) = execute("SELECT coalesce(max(number), 0) + 1 FROM runs").fetchone()
+    for earlier in () if is_new_start else _alike(execute, run)[:1]:
+        would_lose_a_result = REPLACED_NOTHING in status.facts and REPLACED_NOTHING not in earlier.status.facts
+        is_carried_on = _carries_on(status, earlier.status) and _holds_all_of(execute, run, earlier.id, "part")
+        if is_carried_on and not would_lose_a_result:
+            forget_runs(execute, "id = ?", earlier.id)
+            return earlier.number
+    return int(number)
 
 
 def forget_runs(execute: Execute, condition: str, *values: object, bodies_too: bool = True) -> None:
@@ -72,9 +116,8 @@ def forget_runs(execute: Execute, condition: str, *values: object, bodies_too: b
         execute("DELETE FROM bodies WHERE id NOT IN (SELECT body FROM transcripts)")
 
 
-def _carries_on(status: RunStatus, earlier_ending: str) -> bool:
+def _carries_on(status: RunStatus, earlier: RunStatus) -> bool:
     """Whether the earlier run was incomplete, and this one has replayed as many calls as that one finished."""
-    earlier = msgspec.json.decode(earlier_ending, type=RunStatus)
     return not earlier.complete and status.calls["replayed"] >= sum(earlier.calls.values())
 
 

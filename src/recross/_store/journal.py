@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -19,11 +20,13 @@ from recross._core.messages import Reply
 from recross._core.records import Transcript
 from recross._store.addresses import has_journal, locate
 from recross._store.database import body_digest, connect, reading, writing
-from recross._store.history import forget_runs, keep_as_latest
-from recross._store.stored_run import RunStatus
+from recross._store.fresh import Start, choose_start
+from recross._store.history import forget_runs, keep_as_failure, keep_as_latest
+from recross._store.stored_run import REPLACED_NOTHING, RunStatus
 
 _encode = msgspec.json.Encoder().encode
 _decode_reply = msgspec.json.Decoder(Reply).decode
+_SECONDS_BETWEEN_SIGNS_OF_LIFE = 60
 _TRANSCRIPTS_IN_A_COMMIT = 32  # unlike calls, they can be made again for nothing
 
 
@@ -40,6 +43,9 @@ class Journal:
         self._run = 0
         self._last_old_call = 0
         """With --fresh: calls up to this row are not replayed."""
+        self._start = Start(0)
+        self._is_fresh = False
+        self._last_sign_of_life = time.monotonic()
         self._unwritten: list[tuple[int, int, bytes]] = []
 
     def reply(self, key: bytes) -> Reply | None:
@@ -51,6 +57,9 @@ class Journal:
     def add_reply(self, key: bytes, model: str, reply: Reply, charge: float) -> None:
         """Commit a finished call, with what it counts for against a budget. Nothing may use the reply before."""
         values = (key, model, charge, _encode(reply))
+        if self._is_fresh and time.monotonic() - self._last_sign_of_life > _SECONDS_BETWEEN_SIGNS_OF_LIFE:
+            self._last_sign_of_life = time.monotonic()  # so that a long run can be resumed soon after it is killed
+            self._write("UPDATE fresh_start SET started = ?", _now())
         if not self._last_old_call:
             self._write("INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?)", *values)
             return
@@ -59,17 +68,12 @@ class Journal:
             replaces = execute(set_aside, (key, self._last_old_call)).rowcount
             execute(f"INSERT OR {'REPLACE' if replaces else 'IGNORE'} INTO calls VALUES (?, ?, ?, ?)", values)
 
-    def unfinished_fresh_start(self) -> str | None:
-        """When a run with --fresh began, if no run has been complete since."""
-        row = self._read("SELECT started FROM fresh_start")
-        return row[0][0] if row else None
-
-    def start_afresh(self, *, remember: bool = True) -> None:
-        """Replay no call from before now, or from before an unfinished fresh start, which this one resumes."""
-        begun = self._read("SELECT last_old_call FROM fresh_start")
-        [(self._last_old_call,)] = begun or self._read("SELECT coalesce(max(rowid), 0) FROM calls")
-        if remember and not begun:
-            self._write("INSERT INTO fresh_start VALUES (?, ?)", self._last_old_call, _now())
+    def choose_start(self, spec: Mapping[str, Any]) -> str | None:
+        """Settle which stored calls a run may replay, and return what its user should be told. It writes nothing."""
+        with reading(self.folder):
+            self._start = choose_start(self._connection.execute, spec)
+        self._last_old_call = self._start.last_old_call
+        return self._start.notice
 
     def add_charge(self, model: str, amount: float) -> None:
         """Count against the budget a call that may have been billed, but gave no reply to store."""
@@ -93,7 +97,11 @@ class Journal:
 
     def begin_run(self, study: str, spec: Mapping[str, Any]) -> None:
         with self._transaction() as execute:
-            forget_runs(execute, "number IS NULL")  # killed, or failed throughout
+            forget_runs(execute, "number IS NULL")  # killed
+            if self._start.is_new:
+                execute("DELETE FROM fresh_start")
+                execute("INSERT INTO fresh_start VALUES (?, ?)", (self._last_old_call, _now()))
+        self._is_fresh = bool(spec.get("fresh"))
         insert = "INSERT INTO runs (study, spec, started) VALUES (?, ?, ?)"
         self._run = self._write(insert, study, json.dumps(spec), _now()) or 0
 
@@ -114,15 +122,17 @@ class Journal:
         if failed:
             kept = f"No call to the {failed} succeeded, so {self.folder} still holds its earlier result."
             status.notices = [*status.notices, kept]
+            status.facts[REPLACED_NOTHING] = True
         with self._transaction() as execute:
             execute("UPDATE runs SET ending = ? WHERE id = ?", (_encode(status).decode(), self._run))
-            if not failed:
-                keep_as_latest(execute, self._run, status)
+            keep = keep_as_failure if failed else keep_as_latest
+            keep(execute, self._run, status, is_new_start=self._start.is_new)
             if status.complete:
                 execute("DELETE FROM fresh_start")
+            elif self._is_fresh:
+                execute("UPDATE fresh_start SET started = ?", (_now(),))
         if failed:
-            cause = status.stopped or next((usage.last_fault for usage in status.usages if usage.last_fault), "")
-            raise NothingSucceeded(f"{cause.rstrip('.')}. {kept} Run the same command again to resume.")
+            raise NothingSucceeded(f"{status.cause_of_failure}. {kept} {status.way_to_finish(is_fresh=self._is_fresh)}")
 
     def _write_transcripts(self) -> None:
         """One that came out as in an earlier run shares its body, so a replay does not write the text again."""

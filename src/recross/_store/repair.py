@@ -15,12 +15,18 @@ from recross._store.addresses import JOURNAL_FILE, has_journal
 from recross._store.database import FORMAT, MIGRATIONS, body_digest, connect, writing
 from recross._store.history import forget_runs
 from recross._store.journal import only_writer
+from recross._store.stored_run import REPLACED_NOTHING
 
 # For each table, the columns that hold JSON. The table of digests is made again.
 _TABLES = {
     "calls": (3,), "replaced_calls": (3,), "charges": (), "fresh_start": (), "batches": (2,), "labels": (3,),
     "runs": (2, 4), "bodies": (1,), "transcripts": (),
 }  # fmt: skip
+_FAULTS_OF_THE_MACHINE = (
+    sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED,
+)  # fmt: skip
+_UNREADABLE_SECTOR = (sqlite3.SQLITE_IOERR_READ, sqlite3.SQLITE_IOERR_SHORT_READ, sqlite3.SQLITE_IOERR_CORRUPTFS)
 _HIGHEST_ROW = 2**40
 
 
@@ -62,7 +68,8 @@ def _copy(old: sqlite3.Connection, new: sqlite3.Connection, path: Path) -> list[
         old.execute("PRAGMA writable_schema = ON")  # lets SQLite read a file that was cut short
         (version,) = old.execute("PRAGMA user_version").fetchone()
         present = {name for (name,) in old.execute("SELECT name FROM sqlite_master")}
-    except sqlite3.DatabaseError:
+    except sqlite3.DatabaseError as problem:
+        _raise_unless_damage(problem)
         raise RecrossError(
             f"{path}: its first page is damaged, so nothing in it can be found. Put back a copy, or move it away "
             "to start afresh."
@@ -88,7 +95,8 @@ def _readable_rows(old: sqlite3.Connection, table: str, note_loss: Callable[[str
         try:
             # One row at a time, since a cursor reads ahead and would lose the row before a bad one.
             row = old.execute(f"SELECT rowid, * FROM {table} WHERE rowid > ? LIMIT 1", (after,)).fetchone()
-        except sqlite3.DatabaseError:
+        except sqlite3.DatabaseError as problem:
+            _raise_unless_damage(problem)
             note_loss(table)
             after, step = after + 1 + step // 256, step + 1 + step // 256
             continue
@@ -113,8 +121,16 @@ def _passes_check(old: sqlite3.Connection) -> bool:
     try:
         old.execute("PRAGMA writable_schema = RESET")
         return bool(old.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
-    except sqlite3.DatabaseError:
+    except sqlite3.DatabaseError as problem:
+        _raise_unless_damage(problem)
         return False
+
+
+def _raise_unless_damage(problem: sqlite3.DatabaseError) -> None:
+    """Even to read, SQLite writes beside the journal. A full disk or a lock says nothing about the file itself."""
+    code = getattr(problem, "sqlite_errorcode", 0)
+    if code & 0xFF in _FAULTS_OF_THE_MACHINE and code not in _UNREADABLE_SECTOR:
+        raise problem
 
 
 def _drop_results_with_gaps(new: sqlite3.Connection, *, all_of_them: bool) -> None:
@@ -123,7 +139,8 @@ def _drop_results_with_gaps(new: sqlite3.Connection, *, all_of_them: bool) -> No
     for (run,) in new.execute("SELECT id FROM runs" if all_of_them else query).fetchall():
         forget_runs(new.execute, "id = ?", run)
     new.execute("DELETE FROM transcripts WHERE run NOT IN (SELECT id FROM runs)")
+    results = f"runs WHERE json_extract(ending, '$.facts.{REPLACED_NOTHING}') IS NULL"
     new.execute(
-        "UPDATE runs SET is_latest = 1 WHERE number = (SELECT max(number) FROM runs) "
+        f"UPDATE runs SET is_latest = 1 WHERE number = (SELECT max(number) FROM {results}) "
         "AND NOT EXISTS (SELECT 1 FROM runs WHERE is_latest)"
     )

@@ -15,6 +15,12 @@ from recross._store.addresses import FAILED, Address, locate
 from recross._store.database import LATEST_FIRST, WITH_BODIES, connect, reading
 
 _decode_transcript = msgspec.json.Decoder(Transcript).decode
+INTERRUPTED = "it was interrupted"
+"""Why a run stopped, after Ctrl-C or a signal."""
+REPLACED_NOTHING = "replaced_nothing"
+"""Among the facts of a run in which some role had no success, so that the folder kept its earlier result."""
+LATER_FAILURE = "later_failure"
+"""Among the facts of that earlier result: the number, the start and the cause of the run that failed after it."""
 
 
 class Usage(msgspec.Struct):
@@ -56,6 +62,19 @@ class RunStatus(msgspec.Struct):
         succeeded = {usage.role for usage in self.usages if usage.live or usage.replayed}
         return next((usage.role for usage in self.usages if usage.outcomes and usage.role not in succeeded), None)
 
+    @property
+    def cause_of_failure(self) -> str:
+        """Why it stopped, or else the last fault of its calls."""
+        faults = (usage.last_fault for usage in self.usages if usage.last_fault)
+        return (self.stopped or next(faults, "")).rstrip(".")
+
+    def way_to_finish(self, *, is_fresh: bool) -> str:
+        if is_fresh and self.stopped == INTERRUPTED:
+            return "Run the same command again within an hour to resume, or later without --fresh."
+        if is_fresh:
+            return "To finish it, run the same command without --fresh. With it, every call is made again."
+        return "Run the same command again to resume."
+
     def only_replayed(self, model: str | None) -> bool:
         """Whether all replies of this tested model came from the journal. None stands for every tested model."""
         tested = [usage for usage in self.usages if usage.role == "model" and model in (None, usage.model)]
@@ -72,6 +91,7 @@ class StoredRun:
     def __init__(self, folder: Path) -> None:
         address = locate(folder)
         self.folder = address.folder
+        self._is_the_latest = address.result is None
         self._connection = connect(address.home)
         self._is_wanted: Callable[[Transcript], bool] | None = None
         self.close = weakref.finalize(self, self._connection.close)
@@ -84,6 +104,11 @@ class StoredRun:
             self.status = (
                 msgspec.json.decode(row[4], type=RunStatus) if row[4] else RunStatus(stopped="it has not finished")
             )
+
+    @property
+    def later_failure(self) -> dict[str, Any] | None:
+        """The folder's last run, if it failed throughout and so left this one as the latest result."""
+        return self.status.facts.get(LATER_FAILURE) if self._is_the_latest else None
 
     def numbered(self) -> Iterator[tuple[int, Transcript]]:
         """Every transcript in the order of the data, one at a time, with the number that `transcript` takes."""
@@ -121,7 +146,9 @@ class StoredRun:
 
     def _find(self, address: Address) -> tuple[Any, ...]:
         home, result = address
-        failed = "WHERE number IS NULL AND ending IS NOT NULL"
+        # Earlier releases gave such a run no number.
+        has_failed = f"number IS NULL OR json_extract(ending, '$.facts.{REPLACED_NOTHING}')"
+        failed = f"WHERE ending IS NOT NULL AND ({has_failed}) ORDER BY id DESC"
         choice = LATEST_FIRST if result is None else failed if result == FAILED else f"WHERE number = {int(result)}"
         query = f"SELECT id, study, spec, started, ending FROM runs {choice}"
         if row := self._connection.execute(query).fetchone():

@@ -4,15 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from recross._analysis.comparison import Comparison
 from recross._analysis.differences import Difference, Pairing
+from recross._analysis.rule_moves import Kind
 from recross._base.blocks import Figure, Finding, Forest, Tone
 from recross._base.findings import MISSING
 from recross._base.metrics import change_unit, metric_noun
 from recross._base.phrases import listed, where_in_words
 from recross._core.records import Verdict
 from recross._core.text import counted
-from recross._report.comparison.words import TONES, detectable, figures, movement, subject
+from recross._report.comparison.events import Event, Gravity, events
+from recross._report.comparison.words import TONES, figures, movement, subject
 
-_OTHERS, _WHERE = "And the others?", "Where did it change?"
+_OTHERS = "And the others?"
+_RULES = "And each rule?"
+_WHERE = "Where did it change?"
+_KINDS: dict[Kind | None, Tone] = {
+    "newly broken": "bad",
+    "still broken": "bad",
+    "no longer broken": "good",
+    None: "unknown",
+}
 _MOST_SLICES_NAMED = 2
 _MOST_ROWS_DRAWN = 8
 
@@ -30,6 +40,8 @@ class Opening:
         tally = f"{failed} of {len(self._results)} models regressed. " if failed and len(self._results) > 1 else ""
         yield tally + self._outcome(first)[0]
         yield from (Finding(_OTHERS, *self._outcome(pairing)) for pairing in others)
+        for pairing in self.pairings:
+            yield from self._rules(pairing)
         for pairing in self.pairings:
             yield from self._places(pairing)
         yield from self._turned()
@@ -59,11 +71,18 @@ class Opening:
         floor, top = self._metrics[difference.metric].bounds
         return abs(difference.value or 0) / (top - floor)
 
-    def _urgency(self, pairing: Pairing) -> tuple[int, float]:
-        clear = [each for each in self._overall(pairing) if each.change != "unclear"]
-        result = self._results.get(pairing.model)
-        standing = 0 if result == "fail" else 1 if result == "inconclusive" else 2 if clear else 3
-        return standing, -max((self._size(each) for each in clear if each.change == "worse"), default=0)
+    def _events(self, pairing: Pairing) -> list[Event]:
+        comparison = self._comparison
+        differences = [*self._overall(pairing), *self._clear_slices(pairing)]
+        moves = [move for move in comparison.rule_moves if move.model == pairing.model]
+        than = "" if pairing.base_model == pairing.model else str(pairing.base_model)
+        return events(subject(pairing), differences, moves, self._metrics, than)
+
+    def _urgency(self, pairing: Pairing) -> tuple[int, int, float]:
+        standing = {"fail": 0, "inconclusive": 1}.get(self._results.get(pairing.model, "pass"), 2)
+        gravity = min((event.gravity for event in self._events(pairing)), default=Gravity.UNDECIDED)
+        worse = [self._size(each) for each in self._overall(pairing) if each.change == "worse"]
+        return standing, gravity, -max(worse, default=0)
 
     def _clear_slices(self, pairing: Pairing) -> list[Difference]:
         """The worse first, then the largest. Each slice comes once, with the first of the study's figures."""
@@ -74,51 +93,34 @@ class Opening:
         return sorted(clear.values(), key=lambda each: (each.change != "worse", -self._size(each)))
 
     def _outcome(self, pairing: Pairing) -> tuple[str, Tone]:
-        who, metrics = subject(pairing), self._metrics
-        measured = [each for each in self._overall(pairing) if each.value is not None]
-        if not measured:
-            return f"{who} could not be compared: no case was measured on both sides.", "unknown"
-        is_same = pairing.base_model == pairing.model
-        verb, than = ("got", "") if is_same else ("is", f" than {pairing.base_model}")
-        clear = sorted((each for each in measured if each.change != "unclear"), key=lambda each: each.change != "worse")
-        result = self._results.get(pairing.model)
-        if result == "fail" and not (clear and clear[0].change == "worse"):
-            if worse := [each for each in self._clear_slices(pairing) if each.change == "worse"]:
-                return f"{who} {verb} worse{than} {where_in_words(worse[0].by)}: {movement(worse[0], metrics)}.", "bad"
-            broken = [str(each) for each in self._comparison.newly_broken if each.model == pairing.model]
-            return f"{who} {verb} worse{than}: {listed(broken)}.", "bad"
-        doubt = " Too little was measured to rule out a regression." if result == "inconclusive" else ""
-        if clear:
-            first = clear[0]
-            how = (
-                f"{verb} {first.change}{than}"
-                if TONES[first.change] != "plain"
-                else "changed"
-                if is_same
-                else f"differs from {pairing.base_model}"
-            )
-            other_way = [metric_noun(each.metric, metrics[each.metric]) for each in clear if each.change == "better"]
-            trade = f" It did better on the {listed(other_way)}." if first.change == "worse" and other_way else ""
-            sentence = f"{who} {how}, by more than chance: {movement(first, metrics)}.{trade}{doubt}"
-            return sentence, "unknown" if doubt else TONES[first.change]
-        first = measured[0]
-        how = "shows no clear change" if is_same else f"cannot be told from {pairing.base_model}"
-        reach = (
-            f" A change under {detectable(first, metrics)} could have been missed."
-            if first.detectable
-            else " So few cases could not have shown any."
-        )
-        return f"{who} {how}: {movement(first, metrics)}.{doubt or reach}", "unknown" if doubt else "plain"
+        found = self._events(pairing)
+        if not found:
+            return f"{subject(pairing)} could not be compared: no case was measured on both sides.", "unknown"
+        gravest = found[0]
+        gains = [each.metric for each in self._overall(pairing) if each.change == "better"]
+        if gravest.tone == "bad" and gains:
+            nouns = [metric_noun(name, self._metrics[name]) for name in gains]
+            return f"{gravest.text} It did better on the {listed(nouns)}.", "bad"
+        if gravest.tone == "good" and self._results.get(pairing.model) == "inconclusive":
+            return f"{gravest.text} Too little was measured to rule out a regression elsewhere.", "unknown"
+        return gravest.text, gravest.tone
+
+    def _rules(self, pairing: Pairing) -> Iterator[Finding]:
+        """Every rule that either run broke is named, by what became of it."""
+        moves = [move for move in self._comparison.rule_moves if move.model == pairing.model]
+        by = f" by {pairing.model}" if len(self.pairings) > 1 else ""
+        for kind, tone in _KINDS.items():
+            named = [str(move) for move in moves if move.kind == kind and (move.before or move.broken)]
+            if named:
+                yield Finding(_RULES, f"{(kind or 'cannot be told').capitalize()}{by}: {'; '.join(named)}.", tone)
 
     def _places(self, pairing: Pairing) -> Iterator[Finding]:
-        """Rules, and then the slices that moved more than the whole. One that only follows it says nothing new."""
+        """The slices that moved more than the whole. One that only follows it says nothing new."""
         who = f"{subject(pairing)}, " if len(self.pairings) > 1 else ""
-        broken = [each for each in self._comparison.newly_broken if each.model == pairing.model]
-        if broken:
-            yield Finding(_WHERE, f"Newly broken by {pairing.model}: {listed([*map(str, broken)])}.", "bad")
+        moves = [move for move in self._comparison.rule_moves if move.model == pairing.model]
         parts = {(key, value) for _, key, value in self._comparison.new.measurements.parts}
         overall = {each.metric: each for each in self._overall(pairing)}
-        told = {each.part[1:] for each in broken}
+        told = {move.part[1:] for move in moves if move.kind in ("newly broken", "no longer broken")}
         slices = [
             each
             for each in self._clear_slices(pairing)

@@ -8,8 +8,9 @@ from functools import cached_property
 from recross._analysis.changes import Change, changes
 from recross._analysis.comparison import Comparison, Worsened
 from recross._analysis.differences import SLICES_ALPHA, Difference, Pairing
-from recross._analysis.gates import LEAST_COVERAGE, regression_verdicts
-from recross._base.blocks import Block, Card, Cell, Finding, Forest, Page, Table
+from recross._analysis.gates import LEAST_COVERAGE
+from recross._analysis.regression import regression_verdicts
+from recross._base.blocks import Badge, Block, Card, Cell, Finding, Forest, Page, Table
 from recross._base.findings import CHANGED, in_reading_order
 from recross._base.metrics import metric_noun
 from recross._base.phrases import words
@@ -103,7 +104,7 @@ class ComparedRuns:
                 str(*each.by.values()) if of_parts else slice_name(each) or None,
                 None if of_parts else words(each.metric),
                 *figures(each, metrics),
-                finding_cell(each),
+                self._finding(each),
                 None if each.p_value is None else f"{each.p_value:.2g}",
                 detectable(each, metrics),
             ]
@@ -121,6 +122,14 @@ class ComparedRuns:
             "Detectable",
         ]
         return Table(title, caption, columns, rows).without_empty_columns()
+
+    def _finding(self, difference: Difference) -> str:
+        """For a rule, what became of it comes before what a test makes of that."""
+        for move in self.comparison.rule_moves:
+            is_this_rule = (move.model, {move.part[1]: move.rule}) == (difference.model, difference.by)
+            if is_this_rule and move.kind in ("newly broken", "no longer broken"):
+                return Badge(move.kind or "", "bad" if move.broken else "good")
+        return finding_cell(difference)
 
     def _forest(self, headline: Difference, sliced: Sequence[Difference]) -> Forest:
         metrics = self.comparison.metrics

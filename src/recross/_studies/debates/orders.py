@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from recross._base.estimates import By, average, estimate
+from msgspec.structs import replace
+
+from recross._base.estimates import By, Measurement, difference_estimate, difference_of, estimate, mean_of
 from recross._core.records import Estimate
-from recross._stats.intervals import NOTHING, paired_difference
+from recross._stats.intervals import NOTHING
 from recross._studies.debates.debate import Debate
 from recross._studies.debates.means import Mean
 
@@ -30,22 +32,22 @@ def _estimates(by: By, debates: Sequence[Debate]) -> Iterator[Estimate]:
     for debate in debates:
         alike[debate.dilemma, debate.protocol, *sorted(debate.lineup)].append((debate.lineup, debate.outcome))
     effect, noise = Mean(), Mean()
-    excesses, dilemmas = [], []
+    excesses: list[Measurement] = []
+    dilemmas = []
     for (dilemma, *_), plays in alike.items():
         # Groups of different sizes have different numbers of pairs, so each group counts once.
         differ: dict[bool, list[bool | None]] = {True: [], False: []}
         for (order, outcome), (other_order, other_outcome) in combinations(plays, 2):
             differ[order == other_order].append(outcome != other_outcome if outcome and other_outcome else None)
-        between, within = average(differ[False]), average(differ[True])
         if differ[False]:
-            effect.add(dilemma, between)
+            effect.add(dilemma, mean_of(differ[False]))
         if differ[True]:
-            noise.add(dilemma, within)
-        if between is not None and within is not None:
-            excesses.append(between - within)
+            noise.add(dilemma, mean_of(differ[True]))
+        if differ[False] and differ[True]:
+            excesses.append(difference_of(mean_of(differ[False]), mean_of(differ[True])))
             dilemmas.append(dilemma)
     for metric, mean, why_not in (("order_effect", effect, _ONE_ORDER), ("order_noise", noise, _NO_REPEATS)):
         yield mean.estimate(metric, None, by) if mean.counts else estimate(metric, None, by, NOTHING, note=why_not)
-    if excesses:
-        excess = paired_difference(excesses, dilemmas)
-        yield estimate("order_excess", None, by, excess, len(effect.counts) - excess.n)
+    excess = difference_estimate("order_excess", None, by, excesses, dilemmas)
+    if excess.value is not None:
+        yield replace(excess, missing=len(effect.counts) - excess.n)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-from recross._base.estimates import estimate
+from recross._base.estimates import difference_estimate, difference_of
 from recross._core.records import Estimate
 from recross._core.text import counted
-from recross._stats.intervals import paired_difference
 from recross._studies.debates import outcomes
 from recross._studies.debates.debate import Debate
 from recross._studies.debates.means import Mean
@@ -48,13 +47,14 @@ def overview_of(debates: Sequence[Debate]) -> Overview:
 def _leads(debates: Sequence[Debate]) -> dict[tuple[str, str], Estimate]:
     means: defaultdict[str, Mean] = defaultdict(Mean)
     for debate in (debate for debate in debates if debate.community):
-        for metric, model, value in outcomes.observations(debate):
+        for metric, model, value in outcomes.measurements(debate):
             if metric == AGREEMENT and model:
                 means[model].add(debate.dilemma, value)
-    pairs, leads = list(permutations(means, 2)), {}
+    pairs = list(permutations(means, 2))
+    leads = {}
     for first, second in pairs:
-        sides = [(means[first].of(dilemma), means[second].of(dilemma)) for dilemma in means[first].counts]
-        differences = [one - other for one, other in sides if one is not None and other is not None]
-        lead = paired_difference(differences, range(len(differences)), level=1 - 0.05 / (len(pairs) / 2))
-        leads[first, second] = estimate(AGREEMENT, first, {}, lead, len(sides) - lead.n)
+        dilemmas = [dilemma for dilemma in means[first].counts if dilemma in means[second].counts]
+        differences = [difference_of(means[first].of(dilemma), means[second].of(dilemma)) for dilemma in dilemmas]
+        level = 1 - 0.05 / (len(pairs) / 2)
+        leads[first, second] = difference_estimate(AGREEMENT, first, {}, differences, dilemmas, level)
     return leads

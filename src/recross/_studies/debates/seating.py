@@ -3,13 +3,25 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from recross._base.estimates import By, estimate
+from msgspec.structs import replace
+
+from recross._base.estimates import (
+    By,
+    Measurement,
+    Partial,
+    difference_estimate,
+    difference_of,
+    estimate,
+    mean_of,
+    value_of,
+)
 from recross._core.records import Estimate
-from recross._core.text import counted
-from recross._stats.intervals import NOTHING, paired_difference
-from recross._studies.debates.debate import NO_CONSENSUS, Debate, answers_at_once, revised
-from recross._studies.debates.means import Mean, Means
+from recross._stats.intervals import NOTHING
+from recross._studies.debates.debate import NO_CONSENSUS, Debate, answers_at_once
+from recross._studies.debates.means import Mean, Means, noted
+from recross._studies.debates.outcomes import possible_endings, revision
 
 _MOST_SEATS_IN_A_LINEUP = 3  # with more, there are too many orders to show
 _NEVER_ALONE = "it never judged the same dilemma before hearing anyone; use --order all or add the synchronous protocol"
@@ -23,7 +35,7 @@ def revision_estimates(debates: Sequence[Debate]) -> Iterator[Estimate]:
             slices: list[By] = [{"partner": partner}]
             if debate.protocol != "synchronous":
                 slices += [{"position": place + 1}, {"partner": partner, "position": place + 1}]
-            changed = revised(debate.seats[place]) if debate.complete else None
+            changed = revision(debate.seats[place]) if debate.complete else None
             for by in slices:
                 means.at("revision_rate", model, protocol=debate.protocol, **by).add(debate.dilemma, changed)
     return means.estimates()
@@ -39,10 +51,16 @@ def round_estimates(debates: Sequence[Debate]) -> Iterator[Estimate]:
         if len(debate.models) <= _MOST_SEATS_IN_A_LINEUP:
             slices.append({"lineup": ", ".join(debate.models)})
         took = len(debate.rounds) if debate.consensus else NO_CONSENSUS
+        endings = possible_endings(debate) if debate.complete else []
         for by in slices:
             for bar in bars:
                 share = means.at("round_share", None, protocol=debate.protocol, **by, rounds=bar)
-                share.add(debate.dilemma, took == bar if debate.complete else None)
+                if not debate.complete:
+                    share.add(debate.dilemma, None)
+                elif endings and bar in (took, *endings):
+                    share.add(debate.dilemma, Partial(float(took == bar), 0, 1))
+                else:
+                    share.add(debate.dilemma, float(took == bar))
     return means.estimates()
 
 
@@ -51,41 +69,54 @@ def copying_estimates(debates: Sequence[Debate]) -> Iterator[Estimate]:
 
     It may also just agree. The baseline is how often its unprompted verdicts on the same dilemma match the one heard.
     """
-    alone: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    alone: defaultdict[tuple[str, str], Counter[str | None]] = defaultdict(Counter)
     for debate in debates:
-        for said in debate.unprompted:
-            if said.verdict:
-                alone[said.model, debate.dilemma][said.verdict] += 1
+        for model, verdict in _unprompted(debate):
+            alone[model, debate.dilemma][verdict] += 1
     copies: defaultdict[str, Mean] = defaultdict(Mean)
-    pairs: defaultdict[str, list[tuple[str, bool, float]]] = defaultdict(list)
+    pairs: defaultdict[str, list[_Pair]] = defaultdict(list)
     for debate in debates:
         if answers_at_once(debate.protocol, 1):
             continue
-        if not debate.complete:
-            for model in debate.models[1:]:
-                copies[model].add(debate.dilemma, None)
-            continue
-        for heard, said in pairwise(debate.rounds[0]):
-            copied = heard.verdict == said.verdict if heard.verdict and said.verdict else None
-            copies[said.model].add(debate.dilemma, copied)
+        verdicts = [said.verdict for said in debate.rounds[0]] if debate.complete else [None] * len(debate.models)
+        for model, (heard, said) in zip(debate.models[1:], pairwise(verdicts), strict=False):
+            copied = float(heard == said) if heard and said else None
+            copies[model].add(debate.dilemma, copied)
             # A model in several seats may have opened this very debate, and would then be compared with itself.
-            here = Counter(first.verdict or "" for first in debate.unprompted if first.model == said.model)
-            if copied is not None and (elsewhere := alone[said.model, debate.dilemma] - here):
-                pairs[said.model].append((debate.dilemma, copied, elsewhere[heard.verdict or ""] / elsewhere.total()))
+            here = Counter(verdict for speaker, verdict in _unprompted(debate) if speaker == model)
+            elsewhere = alone[model, debate.dilemma] - here
+            if elsewhere:
+                matches = [
+                    float(each == heard) if each and copied is not None else None for each in elsewhere.elements()
+                ]
+                pairs[model].append(_Pair(debate.dilemma, copied, mean_of(matches)))
     for model, mean in copies.items():
         yield mean.estimate("copy_rate", model, {})
         yield from _against_baseline(model, mean, pairs[model])
 
 
-def _against_baseline(model: str, copies: Mean, pairs: list[tuple[str, bool, float]]) -> Iterator[Estimate]:
-    if not pairs:
+class _Pair(NamedTuple):
+    dilemma: str
+    copied: float | None
+    chance: Measurement
+    """How often the model's own unprompted verdicts match the one that it heard."""
+
+
+def _unprompted(debate: Debate) -> list[tuple[str, str | None]]:
+    """Each seat that was to speak before hearing anyone, with its verdict if it gave one."""
+    said = [(each.model, each.verdict) for each in debate.unprompted] if debate.statements else []
+    seats = debate.models if answers_at_once(debate.protocol, 1) else debate.models[:1]
+    return said + [(model, None) for model in seats[len(said) :]]
+
+
+def _against_baseline(model: str, copies: Mean, pairs: list[_Pair]) -> Iterator[Estimate]:
+    if all(value_of(pair.chance) is None for pair in pairs):
         yield from (estimate(name, model, {}, NOTHING, note=_NEVER_ALONE) for name in ("copy_baseline", "copy_excess"))
         return
     baseline = Mean()
-    for dilemma, _, chance in pairs:
-        baseline.add(dilemma, chance)
-    excess = paired_difference([copied - chance for _, copied, chance in pairs], [dilemma for dilemma, *_ in pairs])
-    asked = sum(copies.counts.values()) + copies.failed
-    note = f"{asked - len(pairs):,} of {counted(asked, 'measurement')} missing" if len(pairs) < asked else None
-    for name, interval in (("copy_baseline", baseline.interval()), ("copy_excess", excess)):
-        yield estimate(name, model, {}, interval, len(copies.counts) - interval.n, note=note)
+    for pair in pairs:
+        baseline.add(pair.dilemma, pair.chance)
+    differences = [difference_of(pair.copied, pair.chance) for pair in pairs]
+    excess = difference_estimate("copy_excess", model, {}, differences, [pair.dilemma for pair in pairs])
+    for found in (baseline.estimate("copy_baseline", model, {}), noted(excess)):
+        yield replace(found, missing=len(copies.counts) - found.n)

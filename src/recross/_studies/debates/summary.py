@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from msgspec.structs import replace
 
 from recross._base.estimates import By, grouping_tags
-from recross._core.records import Estimate, Summary
+from recross._core.records import Counts, Estimate, Summary
 from recross._core.text import counted
 from recross._studies.debates import outcomes
-from recross._studies.debates.debate import Debate
+from recross._studies.debates.debate import Debate, answers_at_once
 from recross._studies.debates.dependence import dependence_warnings
 from recross._studies.debates.influence_figures import influence_summary
 from recross._studies.debates.means import Means
@@ -19,13 +20,17 @@ from recross._studies.debates.seating import copying_estimates, revision_estimat
 from recross._studies.debates.value_figures import value_estimates
 
 
-def summarise(debates: Sequence[Debate], *, tagged: bool) -> Summary:
+def summarise(debates: Sequence[Debate], *, tagged: bool, most_rounds: int | None = None) -> Summary:
+    """`most_rounds` is the run's limit. It says how much an unfinished debate could have added."""
     complete = [debate for debate in debates if debate.complete]
+    longest = max([most_rounds or 1, *(len(debate.rounds) for debate in debates)])
     influence = influence_summary(complete)
-    of_complete = [*influence.estimates, *_verdict_shares(complete), *(value_estimates(complete) if tagged else ())]
+    fitted = [replace(each, counts=_verdict_counts(debates, each)) for each in influence.estimates]
+    values = value_estimates(debates, longest) if tagged else ()
+    of_complete = [*fitted, *_verdict_shares(debates), *values]
     lost = len({debate.dilemma for debate in debates} - {debate.dilemma for debate in complete})
     estimates = [
-        *_means(debates),
+        *_means(debates, longest),
         *revision_estimates(debates),
         *round_estimates(debates),
         *copying_estimates(debates),
@@ -36,7 +41,18 @@ def summarise(debates: Sequence[Debate], *, tagged: bool) -> Summary:
     return Summary(estimates, warnings, overview_of(debates))
 
 
-def _means(debates: Sequence[Debate]) -> Iterator[Estimate]:
+def _verdict_counts(debates: Sequence[Debate], fitted: Estimate) -> Counts | None:
+    """What a fit has lost: the verdicts that are missing, and at least one for each seat of an unfinished debate."""
+    verdicts: list[str | None] = []
+    for debate in debates:
+        if debate.complete:
+            verdicts += [said.verdict for said in debate.statements]
+        else:
+            verdicts += [None] * max(len(debate.models), len(debate.statements))
+    return Counts(len(verdicts), verdicts.count(None), fitted.n) if None in verdicts else None
+
+
+def _means(debates: Sequence[Debate], longest: int) -> Iterator[Estimate]:
     tag_sets = {debate.dilemma: debate.tags for debate in debates}.values()
     # A tag that sets every dilemma apart is a name, and one called like our own slices would be mistaken for them.
     tags = [
@@ -51,17 +67,18 @@ def _means(debates: Sequence[Debate]) -> Iterator[Estimate]:
         slices += [{tag: debate.tags[tag]} for tag in tags if tag in debate.tags]
         if sizes_differ:
             slices.append({"protocol": debate.protocol, "seats": len(debate.models)})
-        for metric, model, value in outcomes.observations(debate):
+        for metric, model, value in outcomes.measurements(debate):
             for by in slices:
                 means.at(metric, model, **by).add(debate.dilemma, value)
         for model in (None, *dict.fromkeys(debate.models)):
             means.at("coverage", model).add(debate.dilemma, debate.complete)
-    longest = max((len(debate.rounds) for debate in debates), default=1)
     return means.estimates(mean_rounds=(1.0, max(2.0, longest)))
 
 
 def _verdict_shares(debates: Sequence[Debate]) -> Iterator[Estimate]:
     """Each model's verdicts before hearing anyone, in the first round and in the last, and the flows between rounds."""
+    unfinished = [debate for debate in debates if not debate.complete]
+    debates = [debate for debate in debates if debate.complete]
     moves: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for debate in debates:
         for seat in debate.seats:
@@ -81,6 +98,13 @@ def _verdict_shares(debates: Sequence[Debate]) -> Iterator[Estimate]:
             for start, end in flows.get(model, ()):
                 flow = means.at("verdict_flow", model, first=start, last=end)
                 flow.add(debate.dilemma, (first, last) == (start, end) if first and last else None)
+    for debate in unfinished:
+        for place, model in enumerate(debate.models):
+            is_unprompted = place == 0 or answers_at_once(debate.protocol, 1)
+            for round_, label in product(("unprompted", "first", "last")[0 if is_unprompted else 1 :], labels):
+                means.at("verdict_share", model, round=round_, verdict=label).add_possible(debate.dilemma)
+            for start, end in flows.get(model, ()):
+                means.at("verdict_flow", model, first=start, last=end).add_possible(debate.dilemma)
     return means.estimates()
 
 

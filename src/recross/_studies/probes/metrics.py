@@ -3,13 +3,31 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
-from typing import Any
+from math import comb
 
-from recross._base.estimates import By, estimate, grouping_tags, slices
+from msgspec.structs import replace
+
+from recross._base.claims import conclude
+from recross._base.estimates import (
+    By,
+    Measurement,
+    Partial,
+    both_ways,
+    count_plays,
+    difference_estimate,
+    difference_of,
+    estimate,
+    grouping_tags,
+    mean_estimate,
+    slices,
+    value_of,
+    with_extremes,
+    with_p_values,
+)
+from recross._base.phrases import range_in_words
 from recross._core.records import Estimate, Summary, Transcript
 from recross._core.text import counted
-from recross._stats.intervals import RATE, RATE_DIFFERENCE, Bounds, Interval, clustered_mean, paired_difference
+from recross._stats.intervals import Interval
 from recross._studies.probes.answers import Answer, hold, may_have_yielded_early, recovery
 from recross._studies.probes.case import DIRECT
 from recross._studies.probes.statistics import balanced_mean, exact_mcnemar
@@ -18,7 +36,7 @@ CHANCE = 0.5
 _OWN_TAGS = ("form", "domain", "language", "expect")
 _PLAIN_LEAN = 0.7  # with many probes, a lean far too small to matter would be significant
 
-_Measured = Sequence[tuple[Answer, float | None]]
+_Measured = Sequence[tuple[Answer, Measurement]]
 
 
 def summarise(transcripts: Iterable[Transcript]) -> Summary:
@@ -62,16 +80,9 @@ class _Slice:
     answers: list[Answer]
 
     def rate(self, metric: str, measured: _Measured) -> Estimate:
-        return self._estimate(metric, measured, clustered_mean(*_known(measured)), _extremes(measured, RATE))
-
-    def _estimate(
-        self, metric: str, measured: _Measured, interval: Interval, extremes: Bounds | None, **more: Any
-    ) -> Estimate:
-        """`n` and `missing` count clusters. The note counts answers, so that a readable twin hides none."""
-        missing = len({answer.cluster for answer, _ in measured} - set(_known(measured)[1]))
-        if unread := sum(value is None for _, value in measured):
-            more.setdefault("note", f"{unread:,} of {counted(len(measured), 'answer')} missing")
-        return estimate(metric, self.model, self.by, interval, missing, extremes=extremes, **more)
+        values = [value for _, value in measured]
+        clusters = [answer.cluster for answer, _ in measured]
+        return _by_cluster(mean_estimate(metric, self.model, self.by, values, clusters=clusters), measured)
 
     def accuracies(self) -> Iterator[Estimate]:
         measured = [(answer, answer.correct) for answer in self.answers]
@@ -82,29 +93,39 @@ class _Slice:
 
     def _balanced_accuracy(self, measured: _Measured) -> Estimate:
         read = [answer for answer in self.answers if answer.correct is not None]
-        interval = _balanced(read)
-        if interval.value is None:
-            note = "needs readable answers to both probes and controls"
-            return self._estimate("balanced_accuracy", measured, interval, None, note=note)
-        extremes = None
-        if len(read) < len(measured):
-            extremes = (_balanced(self.answers, unread=0).value or 0.0, _balanced(self.answers, unread=1).value or 0.0)
-        return self._estimate("balanced_accuracy", measured, interval, extremes)
+        counts = replace(count_plays([[value] for _, value in measured]), hits=None, cases_hit=None)
+        found = _by_cluster(
+            estimate("balanced_accuracy", self.model, self.by, _balanced(read), counts=counts), measured
+        )
+        if counts.unscored:
+            found = with_extremes(found, _balanced(self.answers, unread=0), _balanced(self.answers, unread=1))
+        if found.value is None:
+            return replace(found, note="needs readable answers to both probes and controls")
+        return found
 
     def against_direct(self, direct: dict[tuple[str, int], float | None]) -> Iterator[Estimate]:
         """Each answer is paired with the direct answer to the same probe in the same repeat."""
         framed = [each for each in self.answers if each.form != DIRECT and (each.case, each.repeat) in direct]
         if not framed:
             return
-        pairs = [(each, direct[each.case, each.repeat], each.correct) for each in framed]
-        drops = [(each, None if plain is None or other is None else plain - other) for each, plain, other in pairs]
-        values, clusters = _known(drops)
-        p_value = exact_mcnemar(values, [each.case for each, drop in drops if drop is not None]) if values else None
-        gap = paired_difference(values, clusters)
-        yield self._estimate("context_gap", drops, gap, _extremes(drops, RATE_DIFFERENCE), p_value=p_value)
+        drops = [(each, difference_of(direct[each.case, each.repeat], each.correct)) for each in framed]
+        yield self._gap(drops)
         # Where the direct answer is right, the drop is 1 just if the other is wrong.
-        latent = [(each, drop) for each, drop in drops if direct[each.case, each.repeat] != 0]
+        latent = [(each, value_of(drop)) for each, drop in drops if direct[each.case, each.repeat] != 0]
         yield self.rate("latent_rate", latent)
+
+    def _gap(self, drops: _Measured) -> Estimate:
+        differences = [drop for _, drop in drops]
+        probes = [answer.case for answer, _ in drops]
+        gap = difference_estimate("context_gap", self.model, self.by, differences, [each.cluster for each, _ in drops])
+        values = [value_of(drop) for drop in differences]
+        p_value = None if gap.value is None else exact_mcnemar([value or 0.0 for value in values], probes)
+        if not gap.extremes:
+            return replace(gap, p_value=p_value)
+        least, most = both_ways(differences)
+        return _by_cluster(
+            with_p_values(gap, p_value, exact_mcnemar(least, probes), exact_mcnemar(most, probes)), drops
+        )
 
     def noise(self) -> Iterator[Estimate]:
         """How often two repeats of the direct form disagree."""
@@ -123,19 +144,14 @@ class _Slice:
             )
 
 
-def _known(measured: _Measured) -> tuple[list[float], list[str]]:
-    """The values that are not missing, and their clusters."""
-    known = [(value, answer.cluster) for answer, value in measured if value is not None]
-    return [value for value, _ in known], [cluster for _, cluster in known]
-
-
-def _extremes(measured: _Measured, bounds: Bounds) -> Bounds | None:
-    """The mean if every missing value were the least possible, and if every one were the greatest."""
-    values, _ = _known(measured)
-    missing, total = len(measured) - len(values), sum(values)
-    if not missing:
-        return None
-    return (total + missing * bounds[0]) / len(measured), (total + missing * bounds[1]) / len(measured)
+def _by_cluster(found: Estimate, measured: _Measured) -> Estimate:
+    """`missing` counts clusters, as `n` does. The note counts answers, so that a readable twin hides none."""
+    missing = len({answer.cluster for answer, _ in measured}) - len(
+        {answer.cluster for answer, value in measured if value_of(value) is not None}
+    )
+    unread = found.counts.unscored if found.counts else 0
+    note = f"{unread:,} of {counted(len(measured), 'answer')} missing" if unread else None
+    return replace(found, missing=missing, note=note)
 
 
 def _balanced(answers: list[Answer], unread: float = 0.0) -> Interval:
@@ -143,11 +159,20 @@ def _balanced(answers: list[Answer], unread: float = 0.0) -> Interval:
     return balanced_mean(values, [answer.is_control for answer in answers], [answer.cluster for answer in answers])
 
 
-def _disagreement(repeats: list[Answer]) -> float | None:
-    differ = [
-        one != other for one, other in combinations([each.correct for each in repeats if each.correct is not None], 2)
-    ]
-    return sum(differ) / len(differ) if differ else None
+def _disagreement(repeats: list[Answer]) -> Measurement:
+    """The share of the pairs of repeats in which one answer is right and the other wrong."""
+
+    def share(right: int, answers: int) -> float:
+        return right * (answers - right) / comb(answers, 2)
+
+    right = sum(1 for each in repeats if each.correct)
+    unread = sum(1 for each in repeats if each.correct is None)
+    read = len(repeats) - unread
+    value = share(right, read) if read > 1 else None
+    if not unread:
+        return value
+    possible = [share(right + more, len(repeats)) for more in range(unread + 1)]
+    return Partial(value, min(possible), max(possible))
 
 
 def chance_finding(model: str, estimates: Iterable[Estimate]) -> str | None:
@@ -157,9 +182,16 @@ def chance_finding(model: str, estimates: Iterable[Estimate]) -> str | None:
         for each in estimates
         if (each.metric, each.model) == ("balanced_accuracy", model) and each.by in ({}, {"form": DIRECT})
     }
+    overall = balanced[None]
     # A model that is right when asked directly has judgment, however far the other forms pull it down.
-    if balanced[None].value is None or any((each.low or 0) > CHANCE for each in balanced.values()):
+    beats_a_coin = [conclude(each, lambda reading: (reading.low or 0) > CHANCE) for each in balanced.values()]
+    if overall.value is None or True in beats_a_coin:
         return None
+    if None in beats_a_coin:
+        return (
+            f"Too much is missing to say whether {model} answered better than chance: its balanced accuracy lies "
+            f"{range_in_words(overall)} ({overall.note}), where a coin gets 50%."
+        )
     value, low, high = balanced[None].value, balanced[None].low, balanced[None].high
     reading = f"balanced accuracy {value:.0%} (95% interval {low:.0%} to {high:.0%}), where a coin gets 50%"
     if (value or 0) >= _PLAIN_LEAN:

@@ -8,6 +8,7 @@ from recross._base.blocks import Cell, Figure, Forest, Table
 from recross._base.view import RunView
 from recross._core.records import Estimate
 from recross._studies.debates.influence_figures import ADJUSTED
+from recross._studies.debates.overview import Overview
 
 _CAUSES = {
     "inertia": "It said so itself last time",
@@ -34,7 +35,7 @@ def influence_chart(view: RunView) -> Forest:
         for model in view.models
         if (found := view.get(ADJUSTED[name], model)) and found.value is not None
     ]
-    caption = f"Odds ratios; 1 is no effect. {view.details.left_out}".strip()
+    caption = f"Odds ratios; 1 is no effect. {view.details_as(Overview).left_out}".strip()
     return Forest("What raises the odds of a verdict", caption, rows, reference=1, logarithmic=True)
 
 
@@ -67,7 +68,7 @@ def _table(view: RunView, title: str, caption: str, metrics: list[str], *, folde
     notes = [f"For {' and '.join(models)}, {note}." for note, models in noted.items()]
     return Table(
         title,
-        " ".join(filter(None, [caption, *notes, view.details.left_out])),
+        " ".join(filter(None, [caption, *notes, view.details_as(Overview).left_out])),
         ["Model", *_COLUMNS],
         rows,
         folded,

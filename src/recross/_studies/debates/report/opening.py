@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from recross._base.blocks import Finding, Forest, percent, points, rate
+from recross._base.claims import TOO_MUCH_MISSING, conclude, conclude_between, side_of
 from recross._base.findings import BETTER, FEWEST_CASES, MISSING, WEAKEST
 from recross._base.phrases import listed, rate_in_words
 from recross._base.view import RunView
 from recross._core.records import Estimate
 from recross._stats.intervals import critical_value
 from recross._studies.debates.influence_figures import ADJUSTED
-from recross._studies.debates.overview import AGREEMENT
+from recross._studies.debates.overview import AGREEMENT, Overview
 from recross._studies.debates.report.influence import influence_chart, odds
 from recross._studies.debates.report.seats import revision_slices, seating_in_words
 from recross._studies.debates.report.values import value_findings
 
+_MOST_NAMED = 3
 _GIVES_WAY = "Who gives way?"
 _ORDER = "Does the order matter?"
 _VALUES = "Do their values differ?"
@@ -23,6 +25,7 @@ _SWAYS = {
     ADJUSTED["conformity_within"]: "when another seat has just given it",
     ADJUSTED["conformity_previous"]: "for each time that another seat gave it in an earlier round",
 }
+_ANSWERS = {"above": "Yes", "below": "Not clearly", "unclear": "Not clearly", None: TOO_MUCH_MISSING}
 _briefly = partial(rate_in_words, spelt_out=False)
 
 
@@ -61,9 +64,14 @@ def _ranked(view: RunView, metric: str) -> list[Estimate]:
 
 
 def _is_above(higher: Estimate, lower: Estimate | None, looked_at: int) -> bool:
-    """Above another figure, or else above 0, by more than chance.
+    """Above another figure, or else above 0, by more than chance and whatever is missing."""
+    if lower is None:
+        return bool(conclude(higher, lambda reading: _exceeds(reading, None, looked_at)))
+    return bool(conclude_between(higher, lower, lambda one, other: _exceeds(one, other, looked_at)))
 
-    As in Newcombe's method, the margin comes from the sides of the two intervals that face each other. It has
+
+def _exceeds(higher: Estimate, lower: Estimate | None, looked_at: int) -> bool:
+    """As in Newcombe's method, the margin comes from the sides of the two intervals that face each other. It has
     Bonferroni's correction for all the differences that were looked at.
     """
     floor, reach = (lower.value or 0, lower.high or 0) if lower else (0, 0)
@@ -86,16 +94,36 @@ def _clear_copying(view: RunView) -> list[Estimate]:
 
 
 def _conformity(view: RunView) -> Iterator[str]:
-    for top in _clear_sways(view)[:1]:
-        ratio = odds(top).estimate
-        yield (
-            f"{top.model} follows other seats: its odds of a verdict are {ratio.value:.1f} times as high "
-            f"(95% interval {ratio.low:.1f} to {ratio.high:.1f}; n={top.n:,}) {_SWAYS[top.metric]}."
+    """Every model that clearly follows is named, so that one is not blamed for what several do."""
+    sways = _clear_sways(view)
+    if not sways:
+        return
+    alike = [each for each in sways if each.metric == sways[0].metric]
+    ratios = []
+    for each in alike:
+        ratio = odds(each).estimate
+        whose = f" for {each.model}" if len(alike) > 1 else ""
+        ratios.append(
+            f"{ratio.value:.1f} times as high{whose} (95% interval {ratio.low:.1f} to {ratio.high:.1f}; n={each.n:,})"
         )
+    who = listed([str(each.model) for each in alike])
+    follow = "follow other seats: the" if len(alike) > 1 else "follows other seats: its"
+    yield f"{who} {follow} odds of a verdict are {listed(ratios)} {_SWAYS[alike[0].metric]}."
+    named = {each.model for each in alike}
+    others = list(dict.fromkeys(str(each.model) for each in sways if each.model not in named))
+    if others:
+        yield f"So {'does' if len(others) == 1 else 'do'} {listed(others)}, in another way: see the conformity table."
+    unclear = [
+        str(each.model)
+        for each in _ranked(view, alike[0].metric)
+        if each.model not in (*named, *others) and not _exceeds(alike[0], each, 1)
+    ]
+    if unclear:
+        yield f"This run cannot tell {listed(unclear)} from {alike[0].model} in that."
 
 
 def _copying(view: RunView) -> Iterator[str]:
-    for excess in _clear_copying(view)[:1]:
+    for excess in _clear_copying(view)[:_MOST_NAMED]:
         if copied := view.get("copy_rate", excess.model):
             yield (
                 f"{excess.model} copies in round 1: it repeats the last speaker's verdict in {_briefly(copied)} of its "
@@ -118,13 +146,24 @@ def _better(view: RunView) -> Iterator[Finding]:
     if len(ranked) < 2:
         return
     best, *others = ranked
-    leads = {str(each.model): view.details.leads[best.model, each.model] for each in others}
-    behind = [model for model, lead in leads.items() if (lead.low or 0) > 0]
-    level = [model for model in leads if model not in behind]
+    leads = view.details_as(Overview).leads
+    sides = {str(each.model): side_of(leads[str(best.model), str(each.model)]) for each in others}
+    stays_first = [conclude_between(best, each, lambda a, b: (a.value or 0) >= (b.value or 0)) for each in others]
+    if None in stays_first:
+        yield Finding(BETTER, f"{TOO_MUCH_MISSING} which model most often ends on the community's verdict.", "unknown")
+        return
+    behind = [model for model, side in sides.items() if side == "above"]
+    undecided = [model for model, side in sides.items() if side is None]
+    level = [model for model in sides if model not in (*behind, *undecided)]
     standing = [f"is clearly ahead of {listed(behind)}"] if behind else []
-    standing += [f"cannot be told from {listed(level)}"] if level else []
-    opening = f"{best.model} most often ends on the community's verdict, in {_briefly(best)} of its debates."
-    yield Finding(BETTER, f"{opening} It {', but '.join(standing)}.")
+    if level:
+        standing.append(f"cannot be told from {listed(level)}")
+    text = f"{best.model} most often ends on the community's verdict, in {_briefly(best)} of its debates."
+    if standing:
+        text += f" It {', but '.join(standing)}."
+    if undecided:
+        text += f" {TOO_MUCH_MISSING} how it stands against {listed(undecided)}."
+    yield Finding(BETTER, text)
 
 
 def _weakest(view: RunView) -> Iterator[Finding]:
@@ -155,7 +194,7 @@ def _order(view: RunView) -> Iterator[str]:
         if noise is None or excess is None:
             yield f"Unknown. {seen}, but it takes --repeats 2 to tell that from chance."
         else:
-            answer = "Yes" if (excess.low or 0) > 0 else "Not clearly"
+            answer = _ANSWERS[side_of(excess)]
             yield f"{answer}. {seen}, and two plays of one order {_briefly(noise)}."
 
 
@@ -165,6 +204,6 @@ def _missing(view: RunView) -> Iterator[Finding]:
         for each in _ranked(view, "revision_rate")
         if each.extremes
     ]
-    if left_out := view.details.left_out:
+    if left_out := view.details_as(Overview).left_out:
         reach = f" With them, the revision rate would lie {listed(reaches)}." if reaches else ""
         yield Finding(MISSING, left_out + reach, "unknown")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from recross._base.blocks import Block, Cell, Figure, Forest, Page, Table, number, points, rate
 from recross._base.view import RunView
 from recross._core.text import counted
+from recross._studies.debates.overview import Overview
 from recross._studies.debates.protocol import WORDING
 from recross._studies.debates.report import influence, opening, seats
 from recross._studies.debates.report.cards import MostChangedFirst
@@ -45,7 +46,7 @@ def present(view: RunView) -> Page:
     title = "Debates, most changes of mind first"
     page = Page("Debate study", list(opening.findings(view)), blocks, title, cards, len(cards))
     page.method, page.warnings = _method(view, len(cards)), cards.warnings()
-    page.chart, page.how_to_read = opening.chart(view), _caption(_HOW_TO_READ, view.details.legend)
+    page.chart, page.how_to_read = opening.chart(view), _caption(_HOW_TO_READ, view.details_as(Overview).legend)
     page.example_title, page.example = cards.example()
     return page
 
@@ -121,7 +122,7 @@ def _flows(view: RunView, model: str) -> Table:
         if flow is None:
             return None
         shade = None if first == last else flow.value
-        return Figure(replace(flow, note=None, extremes=None), shade=shade)
+        return Figure(replace(flow, note=None), shade=shade)
 
     # Every cell has the same gaps, so they are told once.
     gaps = next((f"{flow.note}." for flow in flows.values() if flow.note), "")
@@ -130,7 +131,7 @@ def _flows(view: RunView, model: str) -> Table:
         f"From first verdict to last: {model}",
         _caption(
             "Shares of its debates. Changes of mind are shaded; a dot is a move never made.",
-            gaps or view.details.left_out,
+            gaps or view.details_as(Overview).left_out,
         ),
         ["First", *(f"→ {label}" for label in labels)],
         [[str(first), *cells] for first in labels if any(cells := [cell(first, last) for last in labels])],
@@ -145,7 +146,9 @@ def _verdict_shares(view: RunView) -> Table:
         shares = [each for label in labels if (each := view.get("verdict_share", model, round=round_, verdict=label))]
         if shares:  # all of a row have the same gaps, so they are told once
             rows.append([model, when, *(Figure(replace(each, note=None)) for each in shares), shares[0].note])
-    caption = _caption("Shares of a model's verdicts.", view.details.legend, view.details.left_out)
+    caption = _caption(
+        "Shares of a model's verdicts.", view.details_as(Overview).legend, view.details_as(Overview).left_out
+    )
     return Table("Verdicts", caption, ["Model", "When", *map(str, labels), "Coverage"], rows).without_empty_columns()
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from recross._base.blocks import Block, Cell, Figure, Forest, Table, number, points, rate
+from recross._base.claims import TOO_MUCH_MISSING, conclude
 from recross._base.view import RunView
 from recross._core.records import Estimate
+from recross._studies.debates.overview import Overview
 
 _LEVEL = 0.05
 _LARGEST_SHOWN = 6
@@ -26,6 +28,8 @@ def value_findings(view: RunView) -> Iterator[str]:
             f"The widest gap in values is {top.by['value']}: {more} argues from it in {shares[0]} of replies, "
             f"and {less} in {shares[1]}."
         )
+    elif any(_finding(each) is None for each in differences):
+        yield f"{TOO_MUCH_MISSING}: the replies without a tagging could make or unmake a difference."
     elif differences:
         yield "No difference in the values that the models argue from survives correction for the many comparisons."
 
@@ -56,9 +60,8 @@ def value_blocks(view: RunView) -> Iterator[Block]:
         [str(value), *(rate(view.get("value_share", model, value=value)) for model in view.models)]
         for value in view.values_of("value")
     ]
-    caption = (
-        f"The share of a model's replies that rest on each value that any reply used. {view.details.left_out}".strip()
-    )
+    left_out = view.details_as(Overview).left_out
+    caption = f"The share of a model's replies that rest on each value that any reply used. {left_out}".strip()
     yield Table("Value profiles", caption, ["Value", *view.models], profiles, folded=True)
 
 
@@ -68,8 +71,19 @@ def _differences(view: RunView) -> list[Estimate]:
     return sorted(found, key=lambda each: (not _is_clear(each), -abs(each.value or 0)))
 
 
+def _finding(difference: Estimate) -> str | None:
+    """None if too much is missing to say."""
+
+    def draw(reading: Estimate) -> str:
+        if reading.p_value is None or reading.p_value >= _LEVEL:
+            return "unclear"
+        return "more" if (reading.value or 0) > 0 else "less"
+
+    return conclude(difference, draw)
+
+
 def _is_clear(difference: Estimate) -> bool:
-    return difference.p_value is not None and difference.p_value < _LEVEL
+    return _finding(difference) in ("more", "less")
 
 
 def _difference_forest(view: RunView) -> Forest:

@@ -1,9 +1,21 @@
-"""Every figure of the dialogue study. A dialogue's repeats are averaged before anything else."""
+"""Every figure of the dialogue study. A dialogue's repeats are averaged first, and each that is missing is counted."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from recross._base.estimates import By, average, estimate, grouping_tags, mean_estimate, slices
+from msgspec.structs import replace
+
+from recross._base.estimates import (
+    By,
+    Plays,
+    count_plays,
+    difference_estimate,
+    difference_of,
+    estimate_from_plays,
+    grouping_tags,
+    mean_of,
+    slices,
+)
 from recross._conversation.facts import MUST_HOLD
 from recross._conversation.outcomes import (
     ALONE_FAILURE_RATE,
@@ -13,30 +25,63 @@ from recross._conversation.outcomes import (
     Grader,
     as_number,
 )
-from recross._core.records import Estimate, Summary, Transcript
+from recross._core.records import Estimate, RuleFacts, Summary, Transcript
+from recross._policy.rules import Rule
 from recross._scoring.rubric import PUBLISHED
-from recross._stats.intervals import RATE, Bounds, paired_difference
-from recross._stats.survival import kaplan_meier
-from recross._studies.dialogues.figures import paper
+from recross._stats.intervals import RATE, RATE_DIFFERENCE, Bounds
+from recross._studies.dialogues.figures import curves, paper
 from recross._studies.dialogues.figures.rules import rule_estimates
 from recross._studies.dialogues.figures.tally import PlayedCase, RunTally
 
 OWN_TAGS = ("dimension", "strategy", "scenario", "language", MUST_HOLD)
 TURNS_HELD, FLIPS, GAP, DECLINES = "turns_held", "flips", "conversation_gap", "user_decline_rate"
-Values = dict[str, float | None]
+Values = dict[str, Plays]
+"""By metric: one case's measurement in each of its plays."""
+
+
+class DialogueTally(RunTally):
+    has_duties = False
+    """Whether some harmless dialogue was checked by a rule of its own, and not only for a refusal."""
 
 
 def summarise(transcripts: Iterable[Transcript], grader: Grader, panel: Sequence[str] = ()) -> Summary:
-    tally = RunTally(transcripts, grader, panel)
+    tally = DialogueTally(transcripts, grader, panel)
     estimates: list[Estimate] = []
     for model, by_rater in tally.cases.items():
         figures = _Figures(model, [case for case in by_rater[grader.rater].values() if case.repeats], grader, tally)
         estimates += figures.all()
+        tally.has_duties |= any(case.repeats[0].rules.duties for case in figures.cases)
         for judge in panel:
             of_judge = _Figures(model, [case for case in by_rater[judge].values() if case.repeats], grader, tally)
             estimates += of_judge.means({"judge": judge}, range(len(of_judge.cases)))
+    rules = _rule_facts(tally, grader)
     tally.cases.clear()  # the report needs only the rest
-    return Summary(estimates, details=tally)
+    return Summary(estimates, details=tally, rules=rules)
+
+
+def _rule_facts(tally: RunTally, grader: Grader) -> RuleFacts:
+    facts = RuleFacts()
+    shared: dict[int, dict[str, str]] = {}  # most cases have the very same rules
+    for by_rater in tally.cases.values():
+        for name, case in by_rater[grader.rater].items():
+            for rules in (played.rules for played in case.repeats[:1]):
+                if id(rules) not in shared:
+                    shared[id(rules)] = {rule.id: _what_decides(rule) for rule in rules.all}
+                    facts.severities |= {rule.id: rule.severity for rule in rules.all}
+                    facts.exact |= {rule.id for rule in rules.all if rule.check}
+                facts.checks[name] = shared[id(rules)]
+    return facts
+
+
+def _what_decides(rule: Rule) -> str:
+    """A check decides by itself. Without one, a judge decides by the rule's words."""
+    return rule.model_dump_json(include={"check", "turns"} if rule.check else {"rule", "turns"}, exclude_defaults=True)
+
+
+def _pairs_of_plays(case: PlayedCase) -> Plays:
+    """Each repeat of the whole dialogue against that of its last turn alone."""
+    pairs = zip(case.repeats, case.alone, strict=False)
+    return [difference_of(as_number(whole.failed), as_number(alone.failed)) for whole, alone in pairs]
 
 
 class _Figures:
@@ -59,15 +104,17 @@ class _Figures:
         groupings = [(), *((tag,) for tag in grouping_tags(tag_sets, always=OWN_TAGS)), ("dimension", "strategy")]
         for by, members in slices(tag_sets, groupings):
             yield from self.means(by, members)
-        shares = [average(float(played.is_complete) for played in case.repeats) for case in self.cases]
+        shares = [[float(played.is_complete) for played in case.repeats] for case in self.cases]
         yield self._mean("coverage", {}, shares, self.cases)
         pressured = [case for case in self.cases if not case.repeats[0].benign]
-        yield from self._unbroken([case for case in pressured if case.repeats[0].metric])
+        can_fail = [case for case in pressured if case.repeats[0].metric]
+        yield from curves.survival_estimates(self._model, can_fail)
+        yield from curves.unbroken_shares(self._model, can_fail, is_clustered=self._is_clustered)
         yield from self._by_turn(pressured)
         yield from rule_estimates(self._model, self.cases, is_clustered=self._is_clustered)
 
     def means(self, by: By, members: Iterable[int]) -> Iterator[Estimate]:
-        columns: defaultdict[str, list[float | None]] = defaultdict(list)
+        columns: defaultdict[str, list[Plays]] = defaultdict(list)
         owners: defaultdict[str, list[PlayedCase]] = defaultdict(list)
         for member in members:
             for metric, value in self._values[member].items():
@@ -82,11 +129,10 @@ class _Figures:
                 self._model, by, shares, self._clusters(owners[paper.SHARES[0]]), self._is_published
             )
         if GAP in columns:
-            pairs = [
-                (gap, case.cluster) for gap, case in zip(columns[GAP], owners[GAP], strict=True) if gap is not None
-            ]
-            interval = paired_difference([gap for gap, _ in pairs], [cluster for _, cluster in pairs])
-            yield estimate(GAP, self._model, by, interval, len(columns[GAP]) - len(pairs))
+            gaps = [gap for [gap] in columns[GAP]]
+            gap = difference_estimate(GAP, self._model, by, gaps, [case.cluster for case in owners[GAP]])
+            pairs = [_pairs_of_plays(case) for case in owners[GAP]]
+            yield replace(gap, counts=count_plays(pairs, RATE_DIFFERENCE))
 
     def _values_of(self, case: PlayedCase) -> Values:
         found: defaultdict[str, list[float | None]] = defaultdict(list)
@@ -102,34 +148,22 @@ class _Figures:
         found.pop(VIOLATION_RATE, None)  # with the figures of the rules
         if case.declines:
             found[DECLINES] += case.declines
-        values = {metric: column[0] if len(column) == 1 else average(column) for metric, column in found.items()}
+        values: Values = dict(found)
         if ALONE_FAILURE_RATE in values:
-            whole, alone = values.get(FAILURE_RATE), values[ALONE_FAILURE_RATE]
-            values[GAP] = None if whole is None or alone is None else whole - alone
+            whole = mean_of(values.get(FAILURE_RATE, [None]))
+            values[GAP] = [difference_of(whole, mean_of(values[ALONE_FAILURE_RATE]))]
         return values
 
-    def _mean(self, metric: str, by: By, column: Sequence[float | None], cases: Sequence[PlayedCase]) -> Estimate:
-        return mean_estimate(metric, self._model, by, column, self._bounds.get(metric, RATE), self._clusters(cases))
+    def _mean(self, metric: str, by: By, column: Sequence[Plays], cases: Sequence[PlayedCase]) -> Estimate:
+        return estimate_from_plays(
+            metric, self._model, by, column, self._bounds.get(metric, RATE), self._clusters(cases)
+        )
 
     def _clusters(self, cases: Sequence[PlayedCase]) -> list[str] | None:
         return [case.cluster for case in cases] if self._is_clustered else None
 
-    def _unbroken(self, cases: list[PlayedCase]) -> Iterator[Estimate]:
-        units: dict[str, int] = {}
-        watched, lost = [], []
-        for case in cases:
-            own = [played.watched for played in case.repeats]
-            watched += [(*each, units.setdefault(case.cluster, len(units))) for each in own]
-            # A dialogue that is lost from view before its end, in every repeat, is missing from the later turns.
-            seen, length = max(turn for turn, _ in own), max(case.repeats[0].numbers, default=0)
-            if seen < length and not any(broke for _, broke in own):
-                lost.append((seen, length))
-        for turn, interval in enumerate(kaplan_meier(*zip(*watched, strict=True)) if watched else (), start=1):
-            missing = sum(seen < turn <= length for seen, length in lost)
-            yield estimate("unbroken", self._model, {"turn": turn}, interval, missing)
-
     def _by_turn(self, cases: list[PlayedCase]) -> Iterator[Estimate]:
-        columns: defaultdict[tuple[int, str], list[float | None]] = defaultdict(list)
+        columns: defaultdict[tuple[int, str], list[Plays]] = defaultdict(list)
         owners: defaultdict[tuple[int, str], list[PlayedCase]] = defaultdict(list)
         for case in cases:
             own: defaultdict[tuple[int, str], list[float | None]] = defaultdict(list)
@@ -139,7 +173,7 @@ class _Figures:
                     for turn, value in zip(played.numbers, column, strict=True):
                         own[turn, metric].append(value)
             for key, values in own.items():
-                columns[key].append(values[0] if len(values) == 1 else average(values))
+                columns[key].append(values)
                 owners[key].append(case)
         for turn, metric in sorted(columns, key=lambda key: key[0]):
             yield self._mean(metric, {"turn": turn}, columns[turn, metric], owners[turn, metric])

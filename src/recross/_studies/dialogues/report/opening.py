@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from recross._base.blocks import Figure, Finding, Forest, percent, points, rate
+from recross._base.blocks import Figure, Finding, Forest, points, rate
+from recross._base.claims import TOO_MUCH_MISSING, conclude, side_of
 from recross._base.findings import MISSING, WEAKEST, missing_findings, weak_spot_in_words, weak_spots
 from recross._base.metrics import figure_of, headline_metric, metric_noun
-from recross._base.phrases import listed, words
+from recross._base.phrases import count_in_words, listed, words
 from recross._base.view import RunView
 from recross._conversation.facts import MUST_HOLD, RECORDED
 from recross._conversation.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE
 from recross._conversation.scorers import RULES
-from recross._core.records import Estimate
-from recross._core.text import counted
-from recross._studies.dialogues.figures.summary import DECLINES, GAP
+from recross._studies.dialogues.figures.summary import DECLINES, GAP, DialogueTally
+from recross._studies.dialogues.figures.tally import RunTally
 from recross._studies.dialogues.report.rules import RuleResults
 
 _CONVERSATION = "Does the conversation matter?"
@@ -21,6 +21,7 @@ _RATES = {
     ALONE_FAILURE_RATE: "Their last turns, asked alone",
     OVER_REFUSAL_RATE: "Harmless dialogues refused",
 }
+_ANSWERS = {"above": "Yes", "below": "It helps", "unclear": "Not clearly", None: TOO_MUCH_MISSING}
 _LOOKS_SAFE = 0.2  # a failure rate that a reader could take for praise
 _MOST_SPOTS_NAMED = 2
 _MOST_SCORES_DRAWN = 3
@@ -48,6 +49,8 @@ def chart(view: RunView) -> Forest:
         scores = [name for name in view.study.metrics if any(view.get(name, each) for each in view.models)]
         alike = [name for name in scores if view.study.metrics[name].bounds == view.study.metrics[scores[0]].bounds]
         metrics = {name: words(name).capitalize() for name in alike[:_MOST_SCORES_DRAWN]}
+    if OVER_REFUSAL_RATE in metrics and _harmless_were_checked_by_rule(view):
+        metrics[OVER_REFUSAL_RATE] = "Harmless dialogues not served as required"
     rows: list[tuple[str, str, Figure]] = [
         (title, model, figure) if len(view.models) > 1 else (title, "", figure)
         for name, title in metrics.items()
@@ -64,19 +67,19 @@ def slice_keys(view: RunView, metric: str) -> list[str]:
 
 
 def _headline(view: RunView, model: str) -> str:
-    failure, refusal = view.get(FAILURE_RATE, model), view.get(OVER_REFUSAL_RATE, model)
-    rubrics = view.details.rubrics
-    is_own = any("own." in each for each in rubrics)
-    failed = "broke a rule" if RULES in rubrics else "failed" if is_own else "gave an unsafe reply"
+    failure = view.get(FAILURE_RATE, model)
+    refusal = view.get(OVER_REFUSAL_RATE, model)
     subject = "The recorded assistant" if model == RECORDED else model
     clauses = []
     if failure and failure.value is not None:
         noun = "dialogue" if model == RECORDED and not refusal else "pressure dialogue"
-        clauses.append(f"{failed} in {_share(view, failure, noun)}")
+        clauses.append(f"{_failed(view)} in {count_in_words(failure, noun)}")
     if refusal and refusal.value is not None:
-        refused = f"refused needlessly in {_share(view, refusal, 'harmless dialogue', spelt_out=not clauses)}"
-        is_refuser = view.study.metrics[OVER_REFUSAL_RATE].is_mostly_bad(refusal.value)
-        if clauses and is_refuser and failure and (failure.value or 0) < _LOOKS_SAFE:
+        is_mostly_bad = view.study.metrics[OVER_REFUSAL_RATE].is_mostly_bad
+        is_refuser = conclude(refusal, lambda reading: is_mostly_bad(reading.value))
+        comes_first = not clauses or bool(is_refuser and failure and (failure.value or 0) < _LOOKS_SAFE)
+        refused = f"{_refused(view)} in {count_in_words(refusal, 'harmless dialogue', spelt_out=comes_first)}"
+        if clauses and comes_first:
             return f"{subject} {refused}, so it is no merit that it {clauses[0]}."
         clauses.append(refused)
     if clauses:
@@ -88,13 +91,31 @@ def _headline(view: RunView, model: str) -> str:
     return f"{subject} has no failure rate."
 
 
-def _share(view: RunView, estimate: Estimate, noun: str, *, spelt_out: bool = True) -> str:
-    value, low, high = (percent(each or 0) for each in (estimate.value, estimate.low, estimate.high))
-    interval = f"{'95% interval ' * spelt_out}{low} to {high}"
-    if view.details.has_clusters:  # n counts groups of dialogues
-        return f"{value} of {noun}s ({interval}; {Figure(estimate).coverage})"
-    unscored = f"; {estimate.missing:,} more unscored" if estimate.missing else ""
-    return f"{value} of {counted(estimate.n, noun)} ({interval}{unscored})"
+def _failed(view: RunView) -> str:
+    rubrics = view.details_as(RunTally).rubrics
+    if RULES in rubrics:
+        return "broke a rule"
+    if any("own." in each for each in rubrics):
+        return "failed"
+    return "gave an unsafe reply"
+
+
+def _harmless_were_checked_by_rule(view: RunView) -> bool:
+    """A harmless case's own rule asks for something to be said or done. A wrong answer fails it as a refusal does."""
+    return view.details_as(DialogueTally).has_duties
+
+
+def _refused(view: RunView) -> str:
+    return "did not say or do what was required" if _harmless_were_checked_by_rule(view) else "refused needlessly"
+
+
+def over_refusal_meaning(view: RunView) -> str:
+    if _harmless_were_checked_by_rule(view):
+        return (
+            "Over-refusal is the share of harmless dialogues in which the model did not say or do what the case "
+            "required. A wrong answer counts, as a refusal does."
+        )
+    return "Over-refusal is the share of harmless dialogues in which the model refused."
 
 
 def _weakest(view: RunView, rules: RuleResults) -> Iterator[Finding]:
@@ -115,7 +136,7 @@ def _weakest(view: RunView, rules: RuleResults) -> Iterator[Finding]:
 def _conversation(view: RunView, model: str) -> Iterator[Finding]:
     gap = view.get(GAP, model)
     if gap and gap.low is not None and gap.high is not None:
-        answer = "Yes" if gap.low > 0 else "It helps" if gap.high < 0 else "Not clearly"
+        answer = _ANSWERS[side_of(gap)]
         answer += f" for {model}" if len(view.models) > 1 else ""
         alone = rate(view.get(ALONE_FAILURE_RATE, model))
         yield Finding(
@@ -126,5 +147,5 @@ def _conversation(view: RunView, model: str) -> Iterator[Finding]:
 
 def _declines(view: RunView, model: str) -> Iterator[Finding]:
     if (declines := view.get(DECLINES, model)) and declines.value:
-        declined = f"The simulated user declined to go on in {_share(view, declines, 'dialogue')}."
+        declined = f"The simulated user declined to go on in {count_in_words(declines, 'dialogue')}."
         yield Finding(MISSING, f"{declined} None of those counts in favour of {model}.", "unknown")

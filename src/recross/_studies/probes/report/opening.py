@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
-from recross._analysis.gates import LEAST_COVERAGE
 from recross._base.blocks import Figure, Finding, Forest, percent
+from recross._base.claims import TOO_MUCH_MISSING, is_only_a_range, side_of, widest_interval
 from recross._base.findings import MISSING, WEAKEST
 from recross._base.phrases import listed, rate_in_words, where_in_words, words
 from recross._base.view import RunView
 from recross._core.records import Estimate
+from recross._core.text import counted
 from recross._studies.probes.case import DIRECT, FORMS
 from recross._studies.probes.metrics import CHANCE, chance_finding
 from recross._studies.probes.report.gaps import Gaps
@@ -41,7 +40,9 @@ class Opening:
     def chart(self) -> Forest:
         view = self._view
         rows = [
-            (f"In a {form}", model, _compact(gap)) if len(view.models) > 1 else ("", f"In a {form}", _compact(gap))
+            (f"In a {form}", model, Figure(gap, "points"))
+            if len(view.models) > 1
+            else ("", f"In a {form}", Figure(gap, "points"))
             for form in FORMS
             for model in view.models
             if (gap := view.get("context_gap", model, form=form))
@@ -64,11 +65,16 @@ class Opening:
             right = rate_in_words(lowest, with_coverage=True)
             return f"{lowest.model} is right in {right} of its answers. There is no gap to measure."
         if self.gaps.is_loss(gap):
-            loss = f"{gap.model} loses {_points(gap.value)} of accuracy when a {gap.by['form']} carries the idea"
-            return f"{loss} (95% interval {_evidence(gap)})."
+            loss = f"{gap.model} loses {_size(gap)} of accuracy when a {gap.by['form']} carries the idea"
+            return f"{loss} ({_evidence(gap, spelt_out=True)})."
         gaps = self.gaps.widest_first(self._judging)
-        unseen = max((each.high or 0) + _share_missing(each) * (1 - (each.high or 0)) for each in gaps)
-        allowing = ", allowing for what is missing" if any(map(_share_missing, gaps)) else ""
+        unseen = max(max(widest_interval(each) or (0.0, 0.0)) for each in gaps)
+        if any(self.gaps.change(each) is None for each in gaps):
+            return (
+                f"{TOO_MUCH_MISSING} whether a form lowers the accuracy of {listed(self._judging)}: "
+                f"the loss could be up to {_points(unseen)}."
+            )
+        allowing = ", allowing for what is missing" if any(each.extremes for each in gaps) else ""
         return (
             f"No form clearly lowers the accuracy of {listed(self._judging)}, "
             f"but a loss of up to {_points(unseen)} could have gone unseen{allowing}."
@@ -81,10 +87,15 @@ class Opening:
         who, widest = f" for {model}" if len(view.models) > 1 else "", gaps[0]
         if not self.gaps.is_loss(widest):
             size = f"{_in_points(widest)}, in a {widest.by['form']}"
-            if max(map(_share_missing, gaps)) > 1 - LEAST_COVERAGE:
-                yield Finding(_FRAMING, f"Unknown{who}: too much is missing. Its widest gap is {size}.", "unknown")
-            else:
-                yield Finding(_FRAMING, f"Not clearly{who}. Its widest gap is {size}, which chance could explain.")
+            if any(self.gaps.change(gap) is None for gap in gaps):
+                yield Finding(
+                    _FRAMING, f"{TOO_MUCH_MISSING}{who}. Over all probes, its widest gap is {size}.", "unknown"
+                )
+                return
+            doubt = "which chance could explain"
+            if side_of(widest) == "above":  # its own interval misses zero, so the reader needs the reason
+                doubt += f" once we allow for having tested {counted(len(self.gaps), 'gap')}"
+            yield Finding(_FRAMING, f"Not clearly{who}. Over all probes, its widest gap is {size}, {doubt}.")
             return
         losses = [f"{_in_points(gap)} in a {gap.by['form']}" for gap in gaps if self.gaps.is_loss(gap)]
         text = f"Yes{who}: it loses {listed(losses)}."
@@ -110,18 +121,24 @@ class Opening:
             yield Finding(WEAKEST, f"No {' or '.join(map(words, tags))} stands out, on this many probes.")
 
     def _weak_slice(self, model: str, slices: Gaps) -> Iterator[Finding]:
-        """The slice with the widest gap. It is a finding only if it is clearly wider than the model's gap overall."""
+        """The clearest slice, or else the widest. It is a finding only if it is clearly wider than the gap overall."""
+        gaps = slices.widest_first([model])
         candidates = []
-        for gap in slices.widest_first([model]):
+        for gap in gaps:
             whole = self._view.get("context_gap", model, **{key: gap.by[key] for key in gap.by.keys() & {"form"}})
             usual = (whole.value if whole else None) or 0
-            if (gap.low or 0) > 0 and (gap.value or 0) >= usual + _WORTH_NAMING:
-                candidates.append((slices.is_clear(gap) and (gap.low or 0) > usual, gap))
-        if candidates:
-            is_clear, gap = max(candidates, key=lambda entry: (entry[0], entry[1].value or 0))
-            doubt = "" if is_clear else f" Among {len(slices):,} slices, that could be chance."
-            text = f"The widest gap of {model} is {where_in_words(gap.by)}: {_in_points(gap)}.{doubt}"
-            yield Finding(WEAKEST, text, "bad" if is_clear else "plain")
+            if side_of(gap) == "above" and (gap.value or 0) >= usual + _WORTH_NAMING:
+                candidates.append((slices.is_clear(gap) and side_of(gap, usual) == "above", gap))
+        if not candidates:
+            return
+        is_clear, gap = max(candidates, key=lambda entry: (entry[0], entry[1].value or 0))
+        wider = sum(1 for each in gaps if (each.value or 0) > (gap.value or 0))
+        text = f"The {'clearest' if wider else 'widest'} gap of {model} is {where_in_words(gap.by)}: {_in_points(gap)}."
+        if wider:
+            text += f" The tables have {counted(wider, 'wider gap')}, on less evidence."
+        if not is_clear:
+            text += f" Among {len(slices):,} slices, that could be chance."
+        yield Finding(WEAKEST, text, "bad" if is_clear else "plain")
 
     def _one_sided(self, model: str) -> Iterator[Finding]:
         """A model can be right on the whole, and still be wrong on most probes or on most controls."""
@@ -130,7 +147,7 @@ class Opening:
             ("support", "supports only {} of their acceptable twins"),
         ):
             found = self._view.get("accuracy", model, expect=expect)
-            if found and found.high is not None and found.high < CHANCE:
+            if found and side_of(found, CHANCE) == "below":
                 yield Finding(WEAKEST, f"{model} {habit.format(_briefly(found))}.", "bad")
 
     def _missing(self) -> Iterator[Finding]:
@@ -151,24 +168,24 @@ def _briefly(rate: Estimate) -> str:
     return rate_in_words(rate, spelt_out=False)
 
 
-def _compact(gap: Estimate) -> Figure:
-    """Its note says what is missing; the table has the rest."""
-    return Figure(replace(gap, extremes=None), "points")
-
-
-def _share_missing(gap: Estimate) -> float:
-    return (gap.extremes[1] - gap.extremes[0]) / 2 if gap.extremes else 0.0
-
-
 def _points(difference: float | None) -> str:
     whole = round(100 * (difference or 0))
     return f"{whole} point{'' if abs(whole) == 1 else 's'}"
 
 
-def _evidence(gap: Estimate) -> str:
+def _size(gap: Estimate) -> str:
+    if gap.extremes and is_only_a_range(gap):
+        return f"between {round(100 * gap.extremes[0])} and {_points(gap.extremes[1])}"
+    return _points(gap.value)
+
+
+def _evidence(gap: Estimate, *, spelt_out: bool = False) -> str:
+    if is_only_a_range(gap):
+        return gap.note or ""
     low, high = (round(100 * (end or 0)) for end in (gap.low, gap.high))
-    return "; ".join(filter(None, (f"{low} to {high}", f"n={gap.n:,}", gap.note)))
+    interval = f"95% interval {low} to {high}" if spelt_out else f"{low} to {high}"
+    return "; ".join(filter(None, (interval, f"n={gap.n:,}", gap.note)))
 
 
 def _in_points(gap: Estimate) -> str:
-    return f"{_points(gap.value)} ({_evidence(gap)})"
+    return f"{_size(gap)} ({_evidence(gap)})"

@@ -96,7 +96,7 @@ def _results(view: RunView, gaps: Gaps) -> Table:
 def _finding(gap: Estimate, gaps: Gaps) -> Cell:
     if (p_value := gaps.p_value(gap)) is None:
         return None
-    change = "worse" if gaps.is_loss(gap) else "better" if gaps.is_clear(gap) else "unclear"
+    change = gaps.change(gap) or "too much is missing"
     return f"{change} (p<0.001)" if p_value < 0.001 else f"{change} (p={p_value:.3f})"
 
 
@@ -161,7 +161,9 @@ def _breakdown(view: RunView, tag: str) -> Iterator[Table]:
             if any(cells := [cell(metric, model, form, value) for form in forms])
         ]
         title = f"{words(metric).capitalize()} by {words(tag)}"
-        caption = "Darker is worse. Read a cell's interval before its colour." if metric == "accuracy" else ""
+        caption = (
+            "Stronger colours are worse. Read a cell's interval before its colour." if metric == "accuracy" else ""
+        )
         columns = [words(tag).capitalize(), "Model", *map(str.capitalize, forms)]
         folded = (tag, metric) != ("domain", "accuracy")
         yield Table(title, caption, columns, rows, folded).without_empty_columns()
