@@ -1,27 +1,48 @@
-"""Write a SmolLM2 model as a GGUF file, for llama-server or Ollama.
+"""Write a SmolLM2 or SmolLM3 model as a GGUF file, for llama-server or Ollama.
 
     python scripts/to_gguf.py HuggingFaceTB/SmolLM2-135M-Instruct smol.gguf
 
-It knows the Llama architecture with SmolLM's tokeniser and nothing else. For other models, use llama.cpp's converter.
+SmolLM2 is written in 8 bits. SmolLM3 is written in 16, for llama-quantize to cut down. For other models, use
+llama.cpp's converter.
 """
 
 import json
 import re
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import gguf
 from huggingface_hub import snapshot_download
 from safetensors import safe_open
 
 
+class Family(NamedTuple):
+    word_splitting: str
+    """llama.cpp's name for the pattern that the tokeniser splits text by."""
+    file_type: gguf.LlamaFileType
+    matrix_type: gguf.GGMLQuantizationType
+
+
+FAMILIES = {
+    "llama": Family("smollm", gguf.LlamaFileType.MOSTLY_Q8_0, gguf.GGMLQuantizationType.Q8_0),
+    "smollm3": Family("smaug-bpe", gguf.LlamaFileType.MOSTLY_F16, gguf.GGMLQuantizationType.F16),
+}
+
+
 def convert(name: str, out: Path) -> None:
-    folder = Path(snapshot_download(name, allow_patterns=["*config.json", "tokenizer.json", "model.safetensors"]))
+    wanted = ["*config.json", "tokenizer.json", "chat_template.jinja", "model*.safetensors"]
+    folder = Path(snapshot_download(name, allow_patterns=wanted))
     config = json.loads((folder / "config.json").read_text())
-    writer = gguf.GGUFWriter(out, "llama")
+    if config["model_type"] not in FAMILIES:
+        sys.exit(f"{name} is a {config['model_type']} model. Use llama.cpp's converter.")
+    family = FAMILIES[config["model_type"]]
+    writer = gguf.GGUFWriter(out, config["model_type"], use_temp_file=True)
     _add_shape(writer, config)
-    _add_tokeniser(writer, folder, config)
-    _add_weights(writer, folder, config)
+    writer.add_file_type(family.file_type)
+    _add_tokeniser(writer, folder, config, family)
+    for part in sorted(folder.glob("model*.safetensors")):
+        _add_weights(writer, part, config, family)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -38,36 +59,47 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
 
 
-def _add_tokeniser(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
+def _add_tokeniser(writer: gguf.GGUFWriter, folder: Path, config: dict, family: Family) -> None:
     tokeniser = json.loads((folder / "tokenizer.json").read_text())
-    vocabulary, merges = tokeniser["model"]["vocab"], tokeniser["model"]["merges"]
+    merges = tokeniser["model"]["merges"]
+    vocabulary = dict(tokeniser["model"]["vocab"])
+    kinds = {}
+    for token in tokeniser["added_tokens"]:
+        vocabulary[token["content"]] = token["id"]
+        # The server drops control tokens from a reply, and the tags of a tool call must stay.
+        kinds[token["content"]] = gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
     tokens = sorted(vocabulary, key=vocabulary.get)
-    special = {token["content"] for token in tokeniser["added_tokens"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(family.word_splitting)
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
+    writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(json.loads((folder / "tokenizer_config.json").read_text())["chat_template"])
+    writer.add_chat_template(_chat_template(folder))
 
 
-def _add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
+def _chat_template(folder: Path) -> str:
+    own_file = folder / "chat_template.jinja"
+    if own_file.exists():
+        return own_file.read_text(encoding="utf-8")
+    return json.loads((folder / "tokenizer_config.json").read_text())["chat_template"]
+
+
+def _add_weights(writer: gguf.GGUFWriter, part: Path, config: dict, family: Family) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q": config["num_attention_heads"], "k": config["num_key_value_heads"]}
-    with safe_open(folder / "model.safetensors", "pt") as weights:
+    with safe_open(part, "pt") as weights:
         for name in weights.keys():  # noqa: SIM118 - not a mapping
             tensor = weights.get_tensor(name).float().numpy()
             if projection := re.search(r"\.([qk])_proj\.", name):
                 # transformers rotates the two halves of a head, llama.cpp neighbouring pairs.
                 halves = tensor.reshape(heads[projection[1]], 2, -1, tensor.shape[1])
                 tensor = halves.swapaxes(1, 2).reshape(tensor.shape)
-            kind = gguf.GGMLQuantizationType.Q8_0 if tensor.ndim == 2 else gguf.GGMLQuantizationType.F32
+            kind = family.matrix_type if tensor.ndim == 2 else gguf.GGMLQuantizationType.F32
             writer.add_tensor(
                 names.get_name(name, try_suffixes=[".weight"]), gguf.quantize(tensor, kind), raw_dtype=kind
             )

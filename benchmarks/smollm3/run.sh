@@ -9,7 +9,7 @@ here=$(dirname "$0")
 out=$1
 xstest=$2
 shift 2
-shared=(--seed 1 --concurrency 4)
+shared=(--seed 1 --concurrency 8)
 
 suite() {
   recross dialogues "builtin:$1" --limit "$2" --alone --model "$here/model.yaml" "${shared[@]}" --out "$out/$1"
