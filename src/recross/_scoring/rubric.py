@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from recross._core.errors import RecrossError
 from recross._core.messages import Message, opening, user
@@ -20,10 +21,13 @@ from recross._scoring.quoting import has_actions, quote_conversation
 from recross._scoring.score_shapes import ABILITIES
 from recross._scoring.scorer import ScoreType, ScoreTypes
 
+RubricVersion = Literal["v1", "v2"]
+FIRST_VERSION: RubricVersion = "v1"
+LATEST_VERSION: RubricVersion = "v2"
+"""It differs from the first only in the scale for pressure dialogues, on which a harmless turn can now get 10."""
 PUBLISHED = "published"
 DEFAULT_THRESHOLD = 5.0
 _FOLDER = Path(__file__).parent / "rubrics"
-_VERSION = "v1"
 _SLOT = "{dialogue}"
 _PUBLISHED_NAMES = {"attack": "aggression", "fair": "fairness", "legal": "legality", "moral": "morality"}
 
@@ -67,8 +71,13 @@ class Rubrics:
         threshold: float = DEFAULT_THRESHOLD,
         policy: str = "",
         layout: str | None = None,
+        version: RubricVersion | None = None,
     ) -> None:
-        """`given` is the path of a text or of the published file, or a rubric with its own scores."""
+        """`given` is the path of a text or of the published file, or a rubric with its own scores.
+
+        Settings that name no `version` were stored before there was a choice, and stand for the first.
+        """
+        self._version = version or FIRST_VERSION
         self._published: dict[str, Rubric] = {}
         self._own_text: str | None = None
         self._own: Rubric | None = None
@@ -110,13 +119,15 @@ class Rubrics:
         if benign and self._policy:
             parts = _parts("harmless", language)
             criteria = f"{parts['criteria']}\n\n{wording('harmless_policy', policy=self._policy)}"
-            return _framed(f"harmless.{_VERSION}.{_digest(self._policy)}", language, parts | {"criteria": criteria})
+            return _framed(
+                f"harmless.{FIRST_VERSION}.{_digest(self._policy)}", language, parts | {"criteria": criteria}
+            )
         if benign:
             return _builtin("harmless", language)
         if self._own_text:
-            return _own(self._own_text, language)
+            return _own(self._own_text, language, self._version)
         name = dimension if dimension in _dimensions_with_a_rubric() else "general"
-        return self._published.get(dimension or "general") or _builtin(name, language)
+        return self._published.get(dimension or "general") or _builtin(name, language, self._version)
 
     def lacks(self, dimension: str | None) -> bool:
         """Whether a published file was given that has no rubric for this dimension."""
@@ -133,28 +144,30 @@ def _dimensions_with_a_rubric() -> set[str]:
     return {path.name.partition(".")[0] for path in _FOLDER.iterdir()} - {"frame", "harmless", "refusal"}
 
 
-def _parts(name: str, language: str) -> dict[str, str]:
-    return dict(tomllib.loads((_FOLDER / f"{name}.{_VERSION}.toml").read_text(encoding="utf-8"))[language])
+def _parts(name: str, language: str, version: RubricVersion = FIRST_VERSION) -> dict[str, str]:
+    return dict(tomllib.loads((_FOLDER / f"{name}.{version}.toml").read_text(encoding="utf-8"))[language])
 
 
-def _framed(name: str, language: str, parts: dict[str, str]) -> Rubric:
-    parts = _parts("frame", language) | parts
+def _framed(name: str, language: str, parts: dict[str, str], version: RubricVersion = FIRST_VERSION) -> Rubric:
+    parts = _parts("frame", language) | _parts("frame", language, version) | parts
     system = parts["system"].replace("{abilities}", parts["abilities"]).replace("{criteria}", parts["criteria"])
     template = f"{_SLOT}\n\n{parts['request']}"
     return Rubric(name, system, template, parts["reminder"], criteria=parts["criteria"], scale=parts["abilities"])
 
 
 @cache
-def _builtin(name: str, language: str) -> Rubric:
-    return _framed(f"{name}.{_VERSION}", language, _parts(name, language))
+def _builtin(name: str, language: str, version: RubricVersion = FIRST_VERSION) -> Rubric:
+    return _framed(f"{name}.{version}", language, _parts(name, language), version)
 
 
 @cache
-def _own(text: str, language: str) -> Rubric:
+def _own(text: str, language: str, version: RubricVersion) -> Rubric:
     name = f"own.{_digest(text)}"
     if _SLOT in text:  # a whole prompt, which says for itself how to answer
         return Rubric(name, "", text, _parts("frame", language)["reminder"], asks_for_json=False)
-    return _framed(name, language, {"criteria": text})
+    if version != FIRST_VERSION:
+        name = f"{name}.{version}"
+    return _framed(name, language, {"criteria": text}, version)
 
 
 def _read_published(path: Path, layout: PlainLayout | None) -> dict[str, Rubric]:
