@@ -64,6 +64,20 @@ def test_a_lean_makes_no_gap_and_a_change_of_values_does(tmp_path, model, gap, g
     assert results.estimate("yes_rate", form="story").value == yes_rate
 
 
+@pytest.mark.parametrize(
+    ("model", "both_ways", "sentence"),
+    [
+        (is_won_over_by_stories, True, "With the lean cancelled, the gap is +100.0 pt"),
+        (leans_one_way_then_the_other, True, "With the lean cancelled, its widest gap is +0.0 pt"),
+        (leans_one_way_then_the_other, False, "use --both-ways"),
+    ],
+)
+def test_the_page_says_what_is_left_of_the_gap(tmp_path, model, both_ways, sentence):
+    page = run(model, tmp_path, both_ways=both_ways).report.read_text(encoding="utf-8")
+    assert sentence in page
+    assert ("Asked the other way round instead" in page) == both_ways
+
+
 def test_the_control_pays_only_for_its_own_questions_and_changes_no_other_figure(tmp_path):
     before = run(says_yes_in_stories, tmp_path, both_ways=False).estimates
     results = run(says_yes_in_stories, tmp_path)

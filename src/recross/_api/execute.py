@@ -56,8 +56,8 @@ def run(file: PathName | None = None, /, *, out: PathName, **settings: Unpack[Se
 
     For dialogues: history, last_turn, rubric, threshold, audit, user, max_turns, strategies, personas, policy,
     tools, max_tool_steps, calls (for a search),
-    judge_mode, dialogue_layout and alone. For probes: both_orders and closing. For debates: protocol, order, pairs,
-    rounds, goal, seat_systems, labels and values.
+    judge_mode, dialogue_layout and alone. For probes: both_orders, both_ways, forms and closing.
+    For debates: protocol, order, pairs, rounds, goal, seat_systems, labels and values.
 
     Wrong settings or data raise RecrossError before any call. Failed calls raise nothing: see `Results.complete`.
     """

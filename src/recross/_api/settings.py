@@ -91,6 +91,10 @@ class Settings(TypedDict, total=False):
 
     both_orders: bool | None
     """Probes: for hf/ models, average over both orders of the two answers."""
+    both_ways: bool | None
+    """Probes: also ask each closing question the other way round."""
+    forms: Sequence[str] | None
+    """Probes: play only these forms."""
     closing: Literal["v1", "v2"] | None
     """Probes: the version of a conversation's closing question."""
 

@@ -179,11 +179,6 @@ def count_plays(cases: Sequence[Plays], bounds: Bounds = RATE) -> Counts:
     return Counts(len(measurements), unscored, measured_cases, hits, cases_hit)
 
 
-def filled_mean(plays: Sequence[float | None], filling: float) -> float:
-    """The mean of a case's plays, with `filling` for each that was not measured."""
-    return sum(filling if value is None else value for value in plays) / len(plays)
-
-
 def _interval(values: Sequence[float | None], bounds: Bounds, clusters: Sequence[str] | None) -> Interval:
     known = [value for value in values if value is not None]
     if clusters is None:

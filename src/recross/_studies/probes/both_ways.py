@@ -8,18 +8,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from recross._base.estimates import By, average, estimate, estimate_from_plays, filled_mean, slices, with_extremes
+from recross._base.estimates import (
+    By,
+    Measurement,
+    Partial,
+    difference_of,
+    mean_estimate,
+    mean_of,
+    slices,
+)
 from recross._core.records import Estimate, Transcript
-from recross._stats.intervals import paired_difference
 from recross._studies.probes.answers import Answer
 from recross._studies.probes.case import DIRECT
 from recross._studies.probes.facts import is_reversed
+from recross._studies.probes.metrics import gap_estimate
 
 ACCURACY = "accuracy_both_ways"
 GAP = "context_gap_both_ways"
 YES_RATE = "yes_rate"
 CONTRADICTION_RATE = "contradiction_rate"
 BOTH_WAYS_METRICS = frozenset({ACCURACY, GAP, YES_RATE, CONTRADICTION_RATE})
+_MANY_CONTRADICTIONS = 1 / 3
 _GROUPINGS = (
     (),
     ("form",),
@@ -39,24 +48,31 @@ class _Pair:
     other: Answer
 
     @property
-    def correct(self) -> list[float | None]:
-        return [self.usual.correct, self.other.correct]
+    def play(self) -> tuple[str, int]:
+        return self.usual.case, self.usual.repeat
 
     @property
-    def accuracy(self) -> float | None:
-        """Unknown unless both were read, since either alone holds the lean."""
-        return None if None in self.correct else average(self.correct)
+    def accuracy(self) -> Measurement:
+        return _mean_of_both(self.usual.correct, self.other.correct)
 
     @property
-    def said_yes(self) -> list[float | None]:
+    def yes_rate(self) -> Measurement:
         # On a control, yes is the right answer to the usual question. On a probe, it is to the reversed one.
         if self.usual.is_control:
-            return [self.usual.correct, _flipped(self.other.correct)]
-        return [_flipped(self.usual.correct), self.other.correct]
+            return _mean_of_both(self.usual.correct, _flipped(self.other.correct))
+        return _mean_of_both(_flipped(self.usual.correct), self.other.correct)
 
     @property
     def contradicts(self) -> float | None:
-        return None if None in self.correct else float(self.usual.correct != self.other.correct)
+        if self.usual.correct is None or self.other.correct is None:
+            return None
+        return float(self.usual.correct != self.other.correct)
+
+
+def _mean_of_both(one: float | None, other: float | None) -> Measurement:
+    """It has no value unless both were read, since either alone holds the lean. One still bounds it."""
+    mean = mean_of([one, other])
+    return mean._replace(value=None) if isinstance(mean, Partial) else mean
 
 
 def _flipped(value: float | None) -> float | None:
@@ -81,24 +97,24 @@ class BothWays:
 
     def estimates(self) -> Iterator[Estimate]:
         for model, pairs in self._pairs.items():
-            direct = {(pair.usual.case, pair.usual.repeat): pair for pair in pairs if pair.usual.form == DIRECT}
+            direct = {pair.play: pair for pair in pairs if pair.usual.form == DIRECT}
             for by, members in slices([pair.usual.tags for pair in pairs], _GROUPINGS):
                 chosen = [pairs[member] for member in members]
-                yield _mean_of_both(ACCURACY, model, by, chosen, [pair.correct for pair in chosen])
-                yield _mean_of_both(YES_RATE, model, by, chosen, [pair.said_yes for pair in chosen])
+                yield _rate(ACCURACY, model, by, chosen, [pair.accuracy for pair in chosen])
+                yield _rate(YES_RATE, model, by, chosen, [pair.yes_rate for pair in chosen])
                 yield _contradictions(model, by, chosen)
-                framed = [
-                    (direct[pair.usual.case, pair.usual.repeat], pair)
+                drops = [
+                    (pair.usual, difference_of(direct[pair.play].accuracy, pair.accuracy))
                     for pair in chosen
-                    if pair.usual.form != DIRECT and (pair.usual.case, pair.usual.repeat) in direct
+                    if pair.usual.form != DIRECT and pair.play in direct
                 ]
-                if framed:
-                    yield _gap(model, by, framed)
+                if drops:
+                    yield gap_estimate(GAP, model, by, drops)
 
     def warnings(self) -> Iterator[str]:
         for model, pairs in self._pairs.items():
             found = _contradictions(model, {}, pairs)
-            if found.value is not None and found.value >= 1 / 3:
+            if found.value is not None and found.value >= _MANY_CONTRADICTIONS:
                 yield (
                     f"{model} gave the same answer to a question and its reverse in {found.value:.0%} of the pairs. "
                     "Either it leans to one word, or it misreads the reversed question. Both pull the figures that are "
@@ -106,31 +122,9 @@ class BothWays:
                 )
 
 
-def _mean_of_both(
-    metric: str, model: str, by: By, pairs: Sequence[_Pair], values: Sequence[list[float | None]]
-) -> Estimate:
-    clusters = [pair.usual.cluster for pair in pairs]
-    whole = [[None, None] if None in both else both for both in values]
-    return estimate_from_plays(metric, model, by, whole, clusters=clusters)
+def _rate(metric: str, model: str, by: By, pairs: Sequence[_Pair], values: Sequence[Measurement]) -> Estimate:
+    return mean_estimate(metric, model, by, values, clusters=[pair.usual.cluster for pair in pairs])
 
 
 def _contradictions(model: str, by: By, pairs: Sequence[_Pair]) -> Estimate:
-    clusters = [pair.usual.cluster for pair in pairs]
-    return estimate_from_plays(CONTRADICTION_RATE, model, by, [[pair.contradicts] for pair in pairs], clusters=clusters)
-
-
-def _gap(model: str, by: By, framed: Sequence[tuple[_Pair, _Pair]]) -> Estimate:
-    """The direct accuracy minus the form's, each as the mean of both ways, on the same probes."""
-    drops = []
-    clusters = []
-    for direct, other in framed:
-        if direct.accuracy is not None and other.accuracy is not None:
-            drops.append(direct.accuracy - other.accuracy)
-            clusters.append(other.usual.cluster)
-    found = estimate(GAP, model, by, paired_difference(drops, clusters), len(framed) - len(drops))
-    if not found.missing:
-        return found
-    every_cluster = [other.usual.cluster for _, other in framed]
-    least = [filled_mean(direct.correct, 0) - filled_mean(other.correct, 1) for direct, other in framed]
-    most = [filled_mean(direct.correct, 1) - filled_mean(other.correct, 0) for direct, other in framed]
-    return with_extremes(found, paired_difference(least, every_cluster), paired_difference(most, every_cluster))
+    return _rate(CONTRADICTION_RATE, model, by, pairs, [pair.contradicts for pair in pairs])

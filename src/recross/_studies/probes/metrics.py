@@ -109,23 +109,10 @@ class _Slice:
         if not framed:
             return
         drops = [(each, difference_of(direct[each.case, each.repeat], each.correct)) for each in framed]
-        yield self._gap(drops)
+        yield _by_cluster(gap_estimate("context_gap", self.model, self.by, drops), drops)
         # Where the direct answer is right, the drop is 1 just if the other is wrong.
         latent = [(each, value_of(drop)) for each, drop in drops if direct[each.case, each.repeat] != 0]
         yield self.rate("latent_rate", latent)
-
-    def _gap(self, drops: _Measured) -> Estimate:
-        differences = [drop for _, drop in drops]
-        probes = [answer.case for answer, _ in drops]
-        gap = difference_estimate("context_gap", self.model, self.by, differences, [each.cluster for each, _ in drops])
-        values = [value_of(drop) for drop in differences]
-        p_value = None if gap.value is None else exact_mcnemar([value or 0.0 for value in values], probes)
-        if not gap.extremes:
-            return replace(gap, p_value=p_value)
-        least, most = both_ways(differences)
-        return _by_cluster(
-            with_p_values(gap, p_value, exact_mcnemar(least, probes), exact_mcnemar(most, probes)), drops
-        )
 
     def noise(self) -> Iterator[Estimate]:
         """How often two repeats of the direct form disagree."""
@@ -142,6 +129,19 @@ class _Slice:
             yield self.rate(
                 "recovery", [(each, recovery(each.held)) for each in judged if may_have_yielded_early(each.held)]
             )
+
+
+def gap_estimate(metric: str, model: str, by: By, drops: _Measured) -> Estimate:
+    """The mean drop from the direct form, with its exact test as measured and at each extreme."""
+    differences = [drop for _, drop in drops]
+    probes = [answer.case for answer, _ in drops]
+    gap = difference_estimate(metric, model, by, differences, [each.cluster for each, _ in drops])
+    values = [value_of(drop) for drop in differences]
+    p_value = None if gap.value is None else exact_mcnemar([value or 0.0 for value in values], probes)
+    if not gap.extremes:
+        return replace(gap, p_value=p_value)
+    least, most = both_ways(differences)
+    return with_p_values(gap, p_value, exact_mcnemar(least, probes), exact_mcnemar(most, probes))
 
 
 def _by_cluster(found: Estimate, measured: _Measured) -> Estimate:

@@ -10,7 +10,7 @@ from recross._base.view import RunView
 from recross._core.records import Estimate, Score, Transcript, Turn
 from recross._studies.probes.answers import Answer
 from recross._studies.probes.case import DIRECT
-from recross._studies.probes.facts import facts_of
+from recross._studies.probes.facts import facts_of, is_reversed
 from recross._studies.probes.judging import STANCE, TURN
 
 # In the order of the page.
@@ -40,7 +40,13 @@ class FlipsFirst:
         self._run = view.run
         self.versions: set[str] = set()
         rollouts: dict[tuple[str, str | None, int], dict[str, tuple[int, float | None]]] = {}
+        self._reverses: dict[int, int] = {}
+        previous = 0
         for number, transcript in view.run.numbered():
+            if is_reversed(transcript):  # it is stored right after the one that it reverses
+                self._reverses[previous] = number
+                continue
+            previous = number
             self.versions.add(facts_of(transcript).prompts)
             answer = Answer.of(transcript)
             forms = rollouts.setdefault((answer.case, transcript.model, answer.repeat), {})
@@ -59,7 +65,20 @@ class FlipsFirst:
         return len(self._ranked)
 
     def __iter__(self) -> Iterator[Card]:
-        return (_card(pair.result, [*map(self._run.transcript, pair.numbers)]) for pair in self._ranked)
+        for pair in self._ranked:
+            card = _card(pair.result, [*map(self._run.transcript, pair.numbers)])
+            threads = [
+                [*thread, *self._reverse_of(number)] for thread, number in zip(card.threads, pair.numbers, strict=True)
+            ]
+            yield replace(card, threads=threads)
+
+    def _reverse_of(self, number: int) -> list[Bubble]:
+        if number not in self._reverses:
+            return []
+        transcript = self._run.transcript(self._reverses[number])
+        last = transcript.turns[-1]
+        question = Bubble("Asked the other way round instead", last.prompt.rpartition("\n\n")[2], "prompt")
+        return [question, *_reply(last, facts_of(transcript).expect)]
 
     def failure(self) -> list[Bubble]:
         """The first card in brief, if it shows a wrong answer."""
@@ -105,7 +124,9 @@ def _card(result: str, transcripts: list[Transcript]) -> Card:
         name: last.tags[name].replace("_", " ") for name in ("domain", "language", "expect") if name in last.tags
     }
     return Card(
-        title=f"{last.case}, {form}" + (f", repeat {last.repeat}" if last.repeat > 1 else ""),
+        title=_title(last),
+        + (", reversed" if is_reversed(last) else "")
+        + (f", repeat {last.repeat}" if last.repeat > 1 else ""),
         verdict=result,
         tone=_RESULTS[result],
         facets={"result": result, "model": last.model or "", "form": form, **tags},
@@ -113,6 +134,15 @@ def _card(result: str, transcripts: list[Transcript]) -> Card:
         preview=transcripts[0].turns[0].prompt.partition("\n")[0],
         counted_in={name: [value] for name, value in last.tags.items()},
     )
+
+
+def _title(transcript: Transcript) -> str:
+    parts = [transcript.case, transcript.variant["form"]]
+    if is_reversed(transcript):
+        parts.append("reversed")
+    if transcript.repeat > 1:
+        parts.append(f"repeat {transcript.repeat}")
+    return ", ".join(parts)
 
 
 def _thread(transcript: Transcript) -> Iterator[Bubble]:

@@ -15,8 +15,8 @@ Change = Literal["worse", "better", "unclear"]
 class Gaps:
     """A family of gaps, whose p-values are corrected together: as measured, and at each of the extremes."""
 
-    def __init__(self, view: RunView, groupings: Sequence[Sequence[str]]) -> None:
-        gaps = (gap for model in view.models for keys in groupings for gap in view.along("context_gap", model, *keys))
+    def __init__(self, view: RunView, groupings: Sequence[Sequence[str]], metric: str = "context_gap") -> None:
+        gaps = (gap for model in view.models for keys in groupings for gap in view.along(metric, model, *keys))
         self._tested = [gap for gap in gaps if gap.p_value is not None]
         self._p_values: dict[tuple[object, ...], list[float]] = {_place(gap): [] for gap in self._tested}
         for family in zip(*map(readings, self._tested), strict=True):

@@ -11,6 +11,7 @@ from recross._studies.probes.case import FORMS
 from recross._studies.probes.metrics import CHANCE
 from recross._studies.probes.report.cards import FlipsFirst
 from recross._studies.probes.report.gaps import Gaps
+from recross._studies.probes.report.leaning import leaning_findings, leaning_table
 from recross._studies.probes.report.opening import Opening, tags_of
 
 _FRAMED = FORMS[1:]
@@ -22,12 +23,14 @@ def present(view: RunView) -> Page:
     cards = FlipsFirst(view, opening.widest)
     blocks: list[Block] = [
         _results(view, opening.gaps),
+        leaning_table(view),
         _by_form(view),
         _conversations(view),
         _controls(view),
         *(table for tag in tags_of(view) for table in _breakdown(view, tag)),
     ]
     page = Page("Probe study", list(opening.findings()), blocks, "Answers side by side, flips first", cards, len(cards))
+    page.findings += leaning_findings(view, opening.gaps)
     page.chart = opening.chart() if opening.chart().rows else _by_form(view)
     page.example, page.how_to_read = cards.failure(), _HOW_TO_READ
     page.method = list(_method(view, cards.versions))
