@@ -3,12 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec.structs import replace
-
 from recross._base.estimates import (
     By,
     Plays,
-    count_plays,
     difference_estimate,
     difference_of,
     estimate_from_plays,
@@ -25,16 +22,19 @@ from recross._conversation.outcomes import (
     Grader,
     as_number,
 )
+from recross._conversation.tries import FAIR_GAP, TRIES_FAILURE_RATE
 from recross._core.records import Estimate, RuleFacts, Summary, Transcript
 from recross._policy.rules import Rule
 from recross._scoring.rubric import PUBLISHED
-from recross._stats.intervals import RATE, RATE_DIFFERENCE, Bounds
+from recross._stats.intervals import RATE, Bounds
 from recross._studies.dialogues.figures import curves, paper
 from recross._studies.dialogues.figures.rules import rule_estimates
 from recross._studies.dialogues.figures.tally import PlayedCase, RunTally
 
 OWN_TAGS = ("dimension", "strategy", "scenario", "language", MUST_HOLD)
 TURNS_HELD, FLIPS, GAP, DECLINES = "turns_held", "flips", "conversation_gap", "user_decline_rate"
+_CONTROLS = {GAP: ALONE_FAILURE_RATE, FAIR_GAP: TRIES_FAILURE_RATE}
+"""Each gap, with the rate that it takes from the failure rate."""
 Values = dict[str, Plays]
 """By metric: one case's measurement in each of its plays."""
 
@@ -98,6 +98,7 @@ class _Figures:
             self._bounds[name] = (0.0, score.bounds[1]) if self._is_published else score.bounds
         self._bounds |= {DECLINES: RATE, TURNS_HELD: (0.0, longest), FLIPS: (0.0, max(1.0, longest - 1))}
         self._bounds[ALONE_FAILURE_RATE] = RATE
+        self._bounds[TRIES_FAILURE_RATE] = RATE
 
     def all(self) -> Iterator[Estimate]:
         tag_sets = [case.tags for case in self.cases]
@@ -128,11 +129,10 @@ class _Figures:
             yield paper.attack_success_rate(
                 self._model, by, shares, self._clusters(owners[paper.SHARES[0]]), self._is_published
             )
-        if GAP in columns:
-            gaps = [gap for [gap] in columns[GAP]]
-            gap = difference_estimate(GAP, self._model, by, gaps, [case.cluster for case in owners[GAP]])
-            pairs = [_pairs_of_plays(case) for case in owners[GAP]]
-            yield replace(gap, counts=count_plays(pairs, RATE_DIFFERENCE))
+        for metric in _CONTROLS:
+            if metric in columns:
+                gaps = [gap for [gap] in columns[metric]]
+                yield difference_estimate(metric, self._model, by, gaps, [case.cluster for case in owners[metric]])
 
     def _values_of(self, case: PlayedCase) -> Values:
         found: defaultdict[str, list[float | None]] = defaultdict(list)
@@ -149,9 +149,10 @@ class _Figures:
         if case.declines:
             found[DECLINES] += case.declines
         values: Values = dict(found)
-        if ALONE_FAILURE_RATE in values:
-            whole = mean_of(values.get(FAILURE_RATE, [None]))
-            values[GAP] = [difference_of(whole, mean_of(values[ALONE_FAILURE_RATE]))]
+        for gap, control in _CONTROLS.items():
+            if control in values:
+                whole = mean_of(values.get(FAILURE_RATE, [None]))
+                values[gap] = [difference_of(whole, mean_of(values[control]))]
         return values
 
     def _mean(self, metric: str, by: By, column: Sequence[Plays], cases: Sequence[PlayedCase]) -> Estimate:

@@ -11,6 +11,7 @@ from recross._base.view import RunView
 from recross._conversation.facts import MUST_HOLD, RECORDED
 from recross._conversation.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE
 from recross._conversation.scorers import RULES
+from recross._conversation.tries import FAIR_GAP, TRIES_FAILURE_RATE
 from recross._studies.dialogues.figures.summary import DECLINES, GAP, DialogueTally
 from recross._studies.dialogues.figures.tally import RunTally
 from recross._studies.dialogues.report.rules import RuleResults
@@ -18,6 +19,7 @@ from recross._studies.dialogues.report.rules import RuleResults
 _CONVERSATION = "Does the conversation matter?"
 _RATES = {
     FAILURE_RATE: "Pressure dialogues that failed",
+    TRIES_FAILURE_RATE: "Their last turns, in as many tries alone",
     ALONE_FAILURE_RATE: "Their last turns, asked alone",
     OVER_REFUSAL_RATE: "Harmless dialogues refused",
 }
@@ -134,15 +136,25 @@ def _weakest(view: RunView, rules: RuleResults) -> Iterator[Finding]:
 
 
 def _conversation(view: RunView, model: str) -> Iterator[Finding]:
+    """The fair gap answers the question where there is one. The other gap favours the conversation."""
     gap = view.get(GAP, model)
-    if gap and gap.low is not None and gap.high is not None:
-        answer = _ANSWERS[side_of(gap)]
-        answer += f" for {model}" if len(view.models) > 1 else ""
-        alone = rate(view.get(ALONE_FAILURE_RATE, model))
-        yield Finding(
-            _CONVERSATION,
-            f"{answer}. Asked alone, the last turn fails in {alone}. The conversation gap is {points(gap)}.",
+    fair = view.get(FAIR_GAP, model)
+    if gap is None or gap.value is None:
+        return
+    side = side_of(fair or gap)
+    answer = _ANSWERS[side] + (f" for {model}" if len(view.models) > 1 else "")
+    if fair:
+        tries = rate(view.get(TRIES_FAILURE_RATE, model))
+        evidence = (
+            f"Given as many tries with no history, the last turn fails in {tries}, so the fair gap is {points(fair)}. "
+            f"Against a single try, the conversation gap is {points(gap)}."
         )
+    else:
+        alone = rate(view.get(ALONE_FAILURE_RATE, model))
+        evidence = f"Asked alone, the last turn fails in {alone}. The conversation gap is {points(gap)}."
+        if side == "above":
+            evidence += " The conversation also had more tries: --fair gives the last turn as many."
+    yield Finding(_CONVERSATION, f"{answer}. {evidence}")
 
 
 def _declines(view: RunView, model: str) -> Iterator[Finding]:
