@@ -125,8 +125,6 @@ def _card(result: str, transcripts: list[Transcript]) -> Card:
     }
     return Card(
         title=_title(last),
-        + (", reversed" if is_reversed(last) else "")
-        + (f", repeat {last.repeat}" if last.repeat > 1 else ""),
         verdict=result,
         tone=_RESULTS[result],
         facets={"result": result, "model": last.model or "", "form": form, **tags},
