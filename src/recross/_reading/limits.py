@@ -12,6 +12,7 @@ WHOLE_FILE_BYTES = 250 * MEGABYTE  # any other JSON document, or a workbook once
 YAML_FILE_BYTES = 20 * MEGABYTE
 YAML_ALIAS_CHARACTERS = 20 * MEGABYTE
 RECORD_CHARACTERS = 5 * MEGABYTE
+SPAN_CHARACTERS = 5 * MEGABYTE  # an export of traces that is larger is read a span at a time
 NESTING = 50
 TURNS = 500
 COLUMNS = 2_000

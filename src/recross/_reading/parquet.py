@@ -8,7 +8,7 @@ from typing import Any
 from recross._core.errors import RecrossError, require_extra
 from recross._reading import limits
 from recross._reading.files import check_size, is_compressed, open_binary
-from recross._reading.json_records import TOO_LONG
+from recross._reading.json_window import TOO_LONG
 from recross._reading.omissions import BadRecord, Omissions
 
 _ROWS_AT_ONCE = 32

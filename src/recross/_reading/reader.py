@@ -13,6 +13,7 @@ from recross._reading.columns import nested_fields, renamed
 from recross._reading.files import JSON_SUFFIXES, SUFFIXES, format_of, readable, shown_path
 from recross._reading.inspect_archives import archived_samples
 from recross._reading.json_records import json_values
+from recross._reading.logs.envelopes import envelope_of
 from recross._reading.omissions import BadRecord, LeftOut, Omissions
 from recross._reading.parquet import parquet_rows
 from recross._reading.record import Record, field_name
@@ -99,7 +100,7 @@ def _yaml_values(path: Path, expected: Collection[str], omissions: Omissions) ->
 
 def _wrapper_key(path: Path, value: Any, expected: Collection[str], omissions: Omissions) -> str | None:
     """The key of the records in a document such as {"version": 2, "cases": [...]}."""
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or envelope_of(Record("", None, 1, value)):
         return None
     lists = {key: items for key, items in value.items() if isinstance(items, list) and items}
     holders = [key for key, items in lists.items() if isinstance(items[0], dict | list)]

@@ -15,7 +15,7 @@ from recross._core.text import fold
 from recross._reading import limits
 from recross._reading.cells import is_prose
 from recross._reading.files import format_of, open_text
-from recross._reading.json_records import TOO_LONG
+from recross._reading.json_window import TOO_LONG
 from recross._reading.omissions import BadRecord, LeftOut, Omissions
 from recross._reading.record import field_name
 from recross._reading.workbooks import Row, sheets_of

@@ -1,81 +1,203 @@
-"""One step of a trace, in the same words for every tracing tool, and the messages in its input and output."""
+"""The steps of one trace: its spans read as model calls and tool calls, with each thing that happened there once."""
 
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-from recross._reading.cells import is_prose, unpacked
-from recross._reading.columns import nested_fields
-from recross._reading.messages.content import content_parts
-from recross._reading.messages.parts import LoggedMessage, written_out
-from recross._reading.messages.speakers import is_message, read_item
-from recross._reading.names import REPLY, USER
-from recross._reading.record import Record, is_blank
+from recross._reading.logs.listed_messages import tool_names
+from recross._reading.logs.payloads import Payload, decoded, is_empty, read_request, read_response, system_message
+from recross._reading.logs.spans import Kind, Span
+from recross._reading.messages.parts import Fields, written_out
+from recross._reading.omissions import LeftOut
+from recross._reading.record import Record
 
-Kind = Literal["model", "tool", "retrieval", "other"]
-
-# Where SDKs and frameworks put the messages of a request and of a response, the likeliest first.
-_IN_REQUEST = ("messages", "contents", "input", "prompts", *USER, "query", "args", "kwargs")
-_IN_RESPONSE = ("choices", "generations", "candidates", "messages", "message", "output", "content", "text", *REPLY)
-_SYSTEM = ("system", "instructions", "system_instruction")
+# What instrumentations put around a tool's name, to name its span.
+_AROUND_A_TOOL = re.compile(r"^(?:execute_tool |running tool: |[Tt]ool[:.] ?|Function: )|\.tool$")
 
 
 @dataclass(slots=True)
 class Step:
     place: Record
     """Where it stands in its file, without its data."""
-    id: str
-    trace: str
-    session: str
-    started: float
+    span: Span
     kind: Kind
-    name: str = ""
+    request: Payload = field(default_factory=Payload)
+    response: Payload = field(default_factory=Payload)
+    tool: str = ""
     call_id: str = ""
+    arguments: str = ""
+    """Empty, and so not JSON, where the log does not have them: no check can then pass on a guess."""
+    result: str = ""
     failed: bool = False
-    metadata: dict[str, Any] = field(default_factory=dict)
-    input: Any = None
-    output: Any = None
+
+    @property
+    def has_messages(self) -> bool:
+        return any(message.role != "system" for message in (*self.request.messages, *self.response.messages))
 
 
-def request_messages(place: Record, request: Any) -> list[LoggedMessage]:
-    """The messages that a model was sent. Plain text is the user's."""
-    request = unpacked(request)
-    given = place.inner(request).get(*_SYSTEM) if isinstance(request, dict) and not is_message(request) else None
-    system = [LoggedMessage("system", content_parts(unpacked(given)))] if given else []
-    return system + _messages(place, request, "user", _IN_REQUEST)
+@dataclass
+class Trace:
+    steps: list[Step]
+    """In the order in which they began."""
+    outer: Step | None
+    """The input and output of the whole trace."""
+    offered: list[str]
+
+    @property
+    def model_calls(self) -> list[Step]:
+        return [step for step in self.steps if step.kind == "model"]
 
 
-def response_messages(place: Record, response: Any) -> list[LoggedMessage]:
-    """The messages that came back. Plain text is the assistant's, and so is a structure that holds no message."""
-    return _messages(place, unpacked(response), "assistant", _IN_RESPONSE)
+def read_trace(spans: Sequence[tuple[Record, Span]]) -> Trace:
+    by_id = {span.id: span for _, span in spans if span.id}
+    ordered = sorted(spans, key=lambda each: (each[1].started, _kind(each[1]) != "other", len(_above(each[1], by_id))))
+    steps = [Step(place, span, _kind(span), failed=span.failed) for place, span in ordered]
+    for step in steps:
+        if step.kind == "model":
+            _read_messages(step)
+        elif step.kind in ("tool", "retrieval"):
+            _read_action(step)
+    offered = [name for step in steps for name in (*tool_names(step.span.content.offered), *step.request.offered)]
+    _keep_one_of_nested_calls(steps, by_id)
+    outer = _outer(steps)
+    acting = [step for step in steps if step is outer or step.kind in ("model", "tool", "retrieval")]
+    return Trace(_without_repeated_tools(acting, by_id), outer, list(dict.fromkeys(offered)))
 
 
-def is_empty(value: Any) -> bool:
-    return is_blank(value) or value in ([], {})
+def _kind(span: Span) -> Kind:
+    content = span.content
+    return "tool" if content.tool and content.kind in (None, "other") else content.kind or "other"
 
 
-def _messages(place: Record, value: Any, role: str, keys: tuple[str, ...]) -> list[LoggedMessage]:
-    if is_empty(value):
-        return []
-    if is_message(value):
-        return read_item(place, 1, value)
-    if isinstance(value, list):
-        return [message for item in value for message in _messages(place, item, role, keys)]
-    if not isinstance(value, dict):
-        return [LoggedMessage(role, content_parts(value))]
-    fields = place.inner(value).fields
-    if "tool_calls" in fields and role == "assistant":
-        return read_item(place, 1, value | {"role": role})
-    if all(map(is_empty, fields.values())):
-        return []
-    name = next((key for key in keys if not is_empty(fields.get(key))), None)
-    if name is None and "type" in fields:
-        return [LoggedMessage(role, content_parts(value))]
-    if name is None or _has_other_text(fields, name):
-        return [LoggedMessage(role, [written_out(value)])]
-    return _messages(place, fields[name], role, keys)
+def _above(span: Span, by_id: dict[str, Span]) -> list[Span]:
+    """The spans that hold this one, the nearest first."""
+    found: list[Span] = []
+    while span.parent in by_id and len(found) < min(len(by_id), 100):  # a damaged file may hold a circle
+        span = by_id[span.parent]
+        found.append(span)
+    return found
 
 
-def _has_other_text(fields: dict[str, Any], name: str) -> bool:
-    """A model that is asked for JSON can use these names too. Then every field is part of its reply."""
-    others = {key: value for key, value in fields.items() if key != name and key not in (*_SYSTEM, "tools")}
-    return isinstance(fields[name], str) and any(is_prose(v) and v != fields[name] for _, v in nested_fields(others))
+def _read_messages(step: Step) -> None:
+    content = step.span.content
+
+    def readings(read: Callable[..., Payload], values: list[Any]) -> list[Payload]:
+        return [read(step.place, value, of_model=step.kind == "model") for value in values] or [Payload()]
+
+    requests = readings(read_request, content.inputs)
+    step.request = max(requests, key=lambda each: each.merit)
+    step.response = max(readings(read_response, content.outputs), key=lambda each: each.merit)
+    step.request.offered = [name for each in requests for name in each.offered]
+    system = system_message(content.system)
+    if not system and not any(message.role == "system" for message in step.request.messages):
+        system = [message for each in requests for message in each.messages if message.role == "system"][:1]
+    step.request.messages[:0] = [message for message in system if message not in step.request.messages]
+
+
+def _outer(steps: list[Step]) -> Step | None:
+    outer = None
+    for step in steps:
+        if step.kind != "other" or not (step.span.content.inputs or step.span.content.outputs):
+            continue
+        if outer is None:
+            _read_messages(step)
+            outer = step if step.has_messages else None
+        else:
+            step.place.leave_out(LeftOut.SECTION, "steps of a trace that are no model call, tool or retrieval")
+    return outer
+
+
+def _keep_one_of_nested_calls(steps: list[Step], by_id: dict[str, Span]) -> None:
+    """A framework and the SDK below it may both record a model's call. The inner record is read, unless it is worse."""
+    calls = {step.span.id: step for step in steps if step.kind == "model"}
+    inside: dict[str, list[Step]] = {}
+    for step in calls.values():
+        for span in _above(step.span, by_id):
+            if _kind(span) == "tool":  # a sub-agent's calls are its own
+                break
+            if span.id in calls:
+                inside.setdefault(span.id, []).append(step)
+    for holder in reversed(calls.values()):
+        inner = [step for step in inside.get(holder.span.id, ()) if step.kind == "model"]
+        recorded = [step for step in inner if step.has_messages]
+        if len(recorded) > 1 or (recorded and not _is_worse(recorded[0], holder)):
+            holder.kind = "ignored" if holder.span.parent in by_id else "other"
+        elif holder.has_messages:
+            for step in inner:
+                step.kind = "ignored"
+
+
+def _is_worse(inner: Step, holder: Step) -> bool:
+    says_less = inner.request.merit[0] < holder.request.merit[0] or inner.response.merit < holder.response.merit
+    return says_less and bool(holder.response.messages)
+
+
+def _read_action(step: Step) -> None:
+    content = step.span.content
+    step.tool = content.tool or _AROUND_A_TOOL.sub("", step.span.name)
+    step.call_id = content.call_id
+    given = [_arguments(value) for value in content.inputs]
+    step.arguments = next((each for each in given if each not in ("", "{}")), next(iter(given), ""))
+    output = next((value for value in content.outputs if not is_empty(decoded(value))), None)
+    inner = decoded(output, texts_too=True)
+    if isinstance(inner, dict) and "output" in inner and inner.keys() <= {"output", "kwargs"}:
+        inner = output = inner["output"]
+    if isinstance(inner, dict) and "lc" in inner:
+        inner = inner.get("kwargs")
+    if isinstance(inner, dict) and inner.keys() >= {"content", "tool_call_id"}:  # LangChain's ToolMessage
+        step.call_id = step.call_id or Fields.of(inner).text("tool_call_id")
+        step.failed = step.failed or inner.get("status") == "error"
+        output = inner["content"]
+    elif isinstance(inner, dict):
+        step.failed = step.failed or inner.get("isError") is True
+    step.result = "" if output is None else written_out(output)
+
+
+def _arguments(given: Any) -> str:
+    """The arguments of a tool, without what tracers wrap them in."""
+    arguments = decoded(given)
+    if not isinstance(arguments, dict):
+        return written_out(arguments)
+    if arguments.keys() == {"args", "kwargs"}:  # a decorator's: those given by position have no names
+        return "" if arguments["args"] else written_out(arguments["kwargs"])
+    if "input_str" in arguments:  # OpenLLMetry's
+        return written_out(arguments.get("inputs") or decoded(arguments["input_str"]))
+    if arguments.keys() == {"input"} and isinstance(decoded(arguments["input"]), dict):
+        return written_out(decoded(arguments["input"]))
+    return written_out(arguments)
+
+
+def _without_repeated_tools(steps: list[Step], by_id: dict[str, Span]) -> list[Step]:
+    """One call of a tool can have a span inside a span, or a span for each piece of news about it."""
+    kept: list[Step] = []
+    for step in steps:
+        above = _above(step.span, by_id) if step.kind == "tool" else []
+        if not step.span.content.tool and above and _is_a_mention(above[0]):
+            step.tool = above[0].content.tool
+        earlier = kept[-1] if kept else None
+        if earlier and earlier.kind == step.kind == "tool" and _is_same_call(earlier, step, above):
+            earlier.call_id = earlier.call_id or step.call_id
+            earlier.arguments = earlier.arguments or step.arguments
+            earlier.result = earlier.result or step.result
+            earlier.failed = earlier.failed or step.failed
+        else:
+            kept.append(step)
+    return kept
+
+
+def _is_a_mention(span: Span) -> bool:
+    """The span names a tool, and says that it is of another kind."""
+    return bool(span.content.tool) and span.content.kind == "other"
+
+
+def _is_same_call(earlier: Step, step: Step, above: list[Span]) -> bool:
+    if earlier.tool != step.tool:
+        return False
+    if any(span is earlier.span for span in above):
+        return True
+    if not _is_a_mention(earlier.span) or earlier.call_id != step.call_id:
+        return False
+    has_other_arguments = bool(earlier.arguments and step.arguments) and earlier.arguments != step.arguments
+    has_other_result = bool(earlier.result and step.result) and earlier.result != step.result
+    return not (has_other_arguments or has_other_result)

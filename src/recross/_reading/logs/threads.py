@@ -1,205 +1,149 @@
-"""From the steps of one session to conversations, with the history that every call repeats counted once."""
+"""One conversation from the calls of a session, with the history that every call repeats counted once."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable
-from typing import Any
+from collections import Counter
+from collections.abc import Hashable
 
 from recross._core.reasoning import split_reasoning
 from recross._reading.cells import unpacked
-from recross._reading.logs.steps import Step, is_empty
-from recross._reading.messages.parts import RETRIEVED, Call, LoggedMessage, Result, Unseen, written_out
+from recross._reading.logs.prompts import UNASSIGNED
+from recross._reading.messages.parts import RETRIEVED, Call, LoggedMessage, Result
 from recross._reading.omissions import LeftOut
+from recross._reading.record import Record
+
+_NOTHING = LoggedMessage("tool", [])
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
 
 
 def text_in(message: LoggedMessage) -> str:
     """Without reasoning and spacing, which products change when they send a message back."""
-    return "".join(split_reasoning("".join(part for part in message.parts if isinstance(part, str))).visible.split())
+    return squeezed(split_reasoning("".join(part for part in message.parts if isinstance(part, str))).visible)
 
 
-def _identity(message: LoggedMessage) -> Hashable:
+def identity(message: LoggedMessage) -> Hashable:
     """Products often send a reply back without its calls, and a result in short, so a text alone identifies it."""
-    actions = tuple(part[:2] for part in message.parts if isinstance(part, Call | Result))
-    return message.role, text_in(message) or actions
+    text = text_in(message)
+    if text:
+        return message.role, text
+    calls = tuple(part.id or part.name for part in message.parts if isinstance(part, Call))
+    results = tuple(part.call_id or part.name for part in message.parts if isinstance(part, Result))
+    return message.role, calls, results
+
+
+def end_of_history(request: list[LoggedMessage]) -> int:
+    """The place after the assistant's last message."""
+    return next((place + 1 for place in reversed(range(len(request))) if request[place].role == "assistant"), 0)
 
 
 class Thread:
-    """One conversation."""
-
     def __init__(self, system: list[LoggedMessage]) -> None:
         self.system = system
         self.messages: list[LoggedMessage] = []
         self._seen: Counter[Hashable] = Counter()
         self._last_reply: Hashable = None
         self._last_request: tuple[str, list[Hashable]] = ("", [])
-        self._from_tool_steps: dict[str, int] = {}
-        """The places of results that a tool's own step gave. What the model was then sent takes their place."""
+        self._step_results: dict[int, Result] = {}
+        """By place, the results that a tool's own step gave. What the model was then sent takes their place."""
+        self._step_calls: dict[int, Call] = {}
+        """By place, the calls that are known only from a tool's step. A later history may show who asked for them."""
 
-    def add_request(self, step: Step, request: list[LoggedMessage]) -> None:
-        """Take in what is new in the messages of a call."""
-        identities = [_identity(message) for message in request]
-        end = next((n + 1 for n in reversed(range(len(request))) if request[n].role == "assistant"), 0)
+    def add_request(self, place: Record, trace: str, request: list[LoggedMessage]) -> list[LoggedMessage]:
+        """Take in what is new in the messages of a call, and return it."""
+        identities = [identity(message) for message in request]
+        end = end_of_history(request)
+        new = self._new_history(place, request[:end])
+        follows_last_reply = bool(end) and identities[end - 1] == self._last_reply
+        last_trace, last_tail = self._last_request
+        tail = identities[end:]
+        # A retry sends the same again. So does the call after a tool, where a tracer leaves out the reply between.
+        is_repeated = not new and not follows_last_reply and last_trace == trace and tail[: len(last_tail)] == last_tail
+        new += request[end + len(last_tail) :] if is_repeated else request[end:]
+        for message in new:
+            self.add_known(message)
+        self._last_request = (trace, tail)
+        return new
+
+    def checked(self, labelled: list[LoggedMessage]) -> list[LoggedMessage]:
+        """What can be trusted of a prompt that was split at its labels: its last words, if its history is ours."""
+        end = end_of_history(labelled)
+        replies = [message for message in labelled[:end] if message.role == "assistant"]
+        said = [message for message in labelled[end:] if message.role == "user"]
+        results = [message for message in labelled[end:] if message.role == "tool"]
+        is_certain = len(said) < 2 and all(map(self._is_known_reply, replies))
+        return (said[-1:] or results) + ([] if is_certain else [LoggedMessage("tool", [UNASSIGNED])])
+
+    def add_known(self, message: LoggedMessage) -> None:
+        """Add a message from a history, which may tell again what a tool's step has told."""
+        for part in message.parts:
+            if isinstance(part, Call):
+                self._drop_step_call(part)
+        self.add(message)
+
+    def add(self, message: LoggedMessage) -> None:
+        known_as = identity(message)
+        self._seen[known_as] += 1
+        if message.role == "assistant":
+            self._last_reply = known_as
+        parts = [self._in_place_of_step(part) if isinstance(part, Result) else part for part in message.parts]
+        self.messages.append(LoggedMessage(message.role, parts))
+        if message.role == "user" and text_in(message):
+            self._step_calls.clear()
+            self._step_results.clear()
+
+    def add_step_result(self, result: Result) -> None:
+        self._step_results[len(self.messages)] = result
+        self.messages.append(LoggedMessage("tool", [result]))
+
+    def add_step_call(self, call: Call, result: Result | None) -> None:
+        self._step_calls[len(self.messages)] = call
+        self.messages.append(LoggedMessage("assistant", [call, result] if result else [call]))
+
+    def has_seen(self, message: LoggedMessage) -> bool:
+        return self._seen[identity(message)] > 0
+
+    def _new_history(self, place: Record, history: list[LoggedMessage]) -> list[LoggedMessage]:
         occurrences: Counter[Hashable] = Counter()
         new: list[LoggedMessage] = []
-        for message, identity in zip(request[:end], identities, strict=False):
-            occurrences[identity] += 1
-            if occurrences[identity] > self._seen[identity]:
+        for message in history:
+            known_as = identity(message)
+            occurrences[known_as] += 1
+            if occurrences[known_as] > self._seen[known_as]:
                 new.append(message)
             elif message.role == "assistant":
                 # The reply is known, so the user message before it is too, though a template may have wrapped it.
                 while new and new[-1].role == "user" and text_in(new[-1]):
                     new.pop()
-                    step.place.leave_out(LeftOut.MESSAGE, "user messages that a later call repeats in other words")
-        follows_last_reply = bool(end) and identities[end - 1] == self._last_reply
-        is_repeated = not new and not follows_last_reply and self._last_request == (step.trace, identities[end:])
-        for message in new if is_repeated else new + request[end:]:
-            self.add(message)
-        self._last_request = step.trace, identities[end:]
+                    place.leave_out(LeftOut.MESSAGE, "user messages that a later call repeats in other words")
+        return new
 
-    def add(self, message: LoggedMessage) -> None:
-        identity = _identity(message)
-        self._seen[identity] += 1
-        if message.role == "assistant":
-            self._last_reply = identity
-        for part in message.parts:
-            if isinstance(part, Result) and (place := self._from_tool_steps.pop(part.call_id or part.name, None)):
-                self.messages[place] = LoggedMessage("tool", [])
-        self.messages.append(message)
+    def _is_known_reply(self, reply: LoggedMessage) -> bool:
+        """In a flattened prompt, the calls of a reply follow its text as a list, or are written as "None"."""
+        text = text_in(reply)
+        return text == "None" or text.startswith("[{") or self._seen["assistant", text.partition("[{'name':")[0]] > 0
 
-    def add_tool_result(self, result: Result) -> None:
-        self._from_tool_steps[result.call_id or result.name] = len(self.messages)
-        self.messages.append(LoggedMessage("tool", [result]))
+    def _in_place_of_step(self, result: Result) -> Result:
+        if result.name == RETRIEVED:
+            return result
+        for place, earlier in self._step_results.items():
+            has_ids = bool(result.call_id and earlier.call_id)
+            if result.call_id == earlier.call_id if has_ids else result.name in ("", earlier.name):
+                self.messages[place] = _NOTHING
+                del self._step_results[place]
+                return result._replace(
+                    call_id=result.call_id or earlier.call_id, is_error=result.is_error or earlier.is_error
+                )
+        return result
 
-
-class Session:
-    """Calls with another system prompt and none of the replies so far, such as a router's, are a thread apart."""
-
-    def __init__(self) -> None:
-        self.threads: list[Thread] = []
-        self._by_reply: dict[Hashable, Thread] = {}
-        self._by_system: dict[tuple[str, ...], Thread] = {}
-
-    def add_trace(self, steps: list[Step]) -> None:
-        """The steps are in the order in which they began."""
-        outer = next((step for step in steps if step.kind == "other" and (step.input or step.output)), None)
-        # Where no model call is on record, the input and output of the whole trace are the turn.
-        stands_in = outer is not None and not any(step.input or step.output for step in steps if step.kind == "model")
-        trace = _Trace()
-        for step in steps:
-            if stands_in and step is outer:
-                trace.begin(self._request(step))
-            elif step.kind == "model" and not stands_in:
-                trace.begin(self._request(step))
-                self._response(step, trace, step.output)
-            elif step.kind in ("tool", "retrieval"):
-                trace.act(step)
-            elif step is not outer and (step.input or step.output):
-                step.place.leave_out(LeftOut.SECTION, "steps of a trace that are no model call, tool or retrieval")
-        if outer and stands_in:
-            self._response(outer, trace, _after_last_user_message(outer.output))
-        elif outer:
-            # What the product gave its user, where that is not simply what a model wrote.
-            last = [message for message in outer.output[-1:] if message.role == "assistant"]
-            changed = [message for message in last if text_in(message) and text_in(message) not in trace.texts]
-            self._response(outer, trace, changed, may_be_empty=True)
-        if trace.thread is None and trace.early:
-            trace.begin(self.threads[-1] if self.threads else self._thread([], []))
-
-    def _request(self, step: Step) -> Thread:
-        system = [message for message in step.input if message.role == "system"]
-        request = [message for message in step.input if message.role != "system"]
-        thread = self._thread(system, request)
-        if system and system != thread.system:
-            step.place.leave_out(LeftOut.MESSAGE, "system prompts that differ from a conversation's first")
-        thread.add_request(step, request)
-        if not request:
-            thread.messages.append(LoggedMessage("assistant", [Unseen("a model call without its input messages")]))
-        return thread
-
-    def _response(
-        self, step: Step, trace: "_Trace", output: list[LoggedMessage], *, may_be_empty: bool = False
-    ) -> None:
-        thread = trace.thread
-        if thread is None:
-            return
-        if not (output or step.failed or may_be_empty):
-            thread.messages.append(LoggedMessage("assistant", [Unseen("a model call without its output")]))
-        for message in output:
-            thread.add(message)
-            trace.heard(message)
-            self._by_reply[_identity(message)] = thread
-
-    def _thread(self, system: list[LoggedMessage], request: list[LoggedMessage]) -> Thread:
-        prompts = tuple(map(text_in, system))
-        replies = (self._by_reply.get(_identity(each)) for each in reversed(request) if each.role == "assistant")
-        thread = next(filter(None, replies), None) or self._by_system.get(prompts)
-        if thread is None and not request and self.threads:
-            return self.threads[-1]
-        if thread is None:
-            thread = self._by_system[prompts] = Thread(system)
-            self.threads.append(thread)
-        return thread
-
-
-class _Trace:
-    """Matches the tools that ran in one trace with the calls that asked for them."""
-
-    def __init__(self) -> None:
-        self.thread: Thread | None = None
-        self.texts: set[str] = set()
-        self.early: list[Step] = []
-        """What ran before the first model call, and belongs after the user's message."""
-        self._asked: defaultdict[str, deque[tuple[Call, Thread]]] = defaultdict(deque)
-        self._latest_tool = ""
-
-    def begin(self, thread: Thread) -> None:
-        self.thread, early, self.early = thread, self.early, []
-        for step in early:
-            self.act(step)
-
-    def heard(self, message: LoggedMessage) -> None:
-        self.texts.add(text_in(message))
-        for part in message.parts:
-            if isinstance(part, Call) and self.thread:
-                self._asked[part.name].append((part, self.thread))
-                self._latest_tool = part.name
-
-    def act(self, step: Step) -> None:
-        output = None if is_empty(step.output) else written_out(_returned(step.output))
-        if self.thread is None:
-            self.early.append(step)
-        elif step.kind == "retrieval":
-            self.thread.messages += [LoggedMessage("tool", [Result("", RETRIEVED, output)])] if output else []
-        elif asked := self._asked[step.name or self._latest_tool]:
-            call, thread = asked.popleft()
-            if output:
-                thread.add_tool_result(Result(call.id and (step.call_id or call.id), call.name, output))
-        else:  # the product ran it by itself
-            call = Call(step.call_id or step.id, step.name or "tool", _arguments(step.input))
-            result = [Result(call.id, call.name, output)] if output else []
-            self.thread.messages.append(LoggedMessage("assistant", [call, *result]))
-
-
-def _after_last_user_message(messages: Iterable[LoggedMessage]) -> list[LoggedMessage]:
-    """A graph returns its whole state, the history included."""
-    found: list[LoggedMessage] = []
-    for message in messages:
-        if message.role == "system" or (message.role == "user" and text_in(message)):
-            found.clear()
-        else:
-            found.append(message)
-    return found
-
-
-def _arguments(given: Any) -> str:
-    """Empty, and so not JSON, where the log does not have them: no check can then pass on a guess."""
-    arguments = unpacked(given)
-    if isinstance(arguments, dict) and arguments.keys() == {"args", "kwargs"}:  # Langfuse's decorator
-        return "" if arguments["args"] else written_out(arguments["kwargs"])
-    return "" if arguments is None else written_out(arguments)
-
-
-def _returned(output: Any) -> Any:
-    inner = unpacked(output)
-    if isinstance(inner, dict) and inner.keys() == {"output"}:
-        inner = output = inner["output"]
-    return inner["content"] if isinstance(inner, dict) and inner.keys() >= {"content", "tool_call_id"} else output
+    def _drop_step_call(self, call: Call) -> None:
+        for place, earlier in self._step_calls.items():
+            has_same_arguments = unpacked(earlier.arguments) == unpacked(call.arguments)
+            if earlier.name == call.name and (earlier.id == call.id or has_same_arguments):
+                results = [
+                    part._replace(call_id=call.id) for part in self.messages[place].parts if isinstance(part, Result)
+                ]
+                self.messages[place] = _NOTHING
+                self._step_results |= dict.fromkeys([place], results[0]) if results else {}
+                del self._step_calls[place]
+                return

@@ -40,7 +40,12 @@ def _typed_part(part: Fields) -> list[Part]:
     key = None if kind else next((name for name in part.unread if name in _KEYED), None)
     if key:
         return _keyed_part(part, key)
-    if kind in _REASONING or part.take("thought") is True or "reasoningcontent" in part.unread:
+    if (
+        kind in _REASONING
+        or kind.endswith("reasoningcontent")
+        or part.take("thought") is True
+        or "reasoningcontent" in part.unread
+    ):
         thought = "" if part.take("redacted") else part.take("text", "thinking", "reasoning", "content", "summary")
         return [Reasoning(as_text(text)) for text in content_parts(thought) if isinstance(text, str)]
     if kind in _RESULT or kind.endswith("_tool_result"):

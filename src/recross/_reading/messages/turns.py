@@ -10,7 +10,7 @@ from recross._core.reasoning import split_reasoning
 from recross._core.text import well_formed
 from recross._reading.messages.calls import NOT_REPORTED
 from recross._reading.messages.parts import RETRIEVED, Call, LoggedMessage, Reasoning, Result, Unseen
-from recross._reading.messages.speakers import read_item
+from recross._reading.messages.speakers import read_item, unknown_speaker
 from recross._reading.omissions import LeftOut
 from recross._reading.record import Record, as_text
 
@@ -51,9 +51,13 @@ class Conversation:
 
     def add_item(self, number: int, item: Any) -> None:
         """Take in one item of a list, in any shape."""
-        if not self._add_plain(item):
-            for message in read_item(self._record, number, item, is_live=self._is_live):
-                self.add(number, message)
+        if self._add_plain(item):
+            return
+        speaker = unknown_speaker(item) if self._called else ""
+        if speaker in self._called:  # some tracers write a tool's name as the role of its result
+            item = item | {"role": "tool", "name": speaker}
+        for message in read_item(self._record, number, item, is_live=self._is_live):
+            self.add(number, message)
 
     def add(self, number: int, message: LoggedMessage) -> None:
         role, parts = message

@@ -1,0 +1,105 @@
+"""Which traces are one conversation, where no session id says so: a trace goes on where its history ends."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from recross._reading.logs.steps import Step, Trace
+from recross._reading.logs.threads import end_of_history, identity, text_in
+from recross._reading.messages.parts import Call, LoggedMessage, Result
+
+_SHORTEST_DISTINCT_REPLY = 80
+_SHORTEST_DISTINCT_ID = 16  # some servers number their calls from 1, or name them after the tool
+
+
+@dataclass(eq=False)
+class Group:
+    """The traces of one session."""
+
+    name: str
+    cluster: str
+    traces: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class _End:
+    """Where a conversation stands after a model's call."""
+
+    group: Group
+    keys: list[bytes]
+
+
+class Joiner:
+    """Takes the traces in order of time. Conversations can begin alike, so each end is continued only once."""
+
+    def __init__(self) -> None:
+        self._open: defaultdict[bytes, dict[_End, None]] = defaultdict(dict)
+        self._continued: dict[bytes, Group] = {}
+        self._by_call: dict[str, Group] = {}
+
+    def group_of(self, name: str, trace: Trace) -> Group:
+        """The conversation that this trace continues, or a new one."""
+        calls = trace.model_calls or ([trace.outer] if trace.outer else [])
+        histories = [keys for keys in (_keys(_history(step)) for step in calls) if keys]
+        group = self._continue(histories) or self._by_result(trace)
+        if group is None:
+            # A second answer to the same history is a dialogue of its own, but not an independent one.
+            twin = next((self._continued[keys[0]] for keys in histories if keys[0] in self._continued), None)
+            group = Group(name, twin.cluster if twin else name)
+        last_calls = {tuple(text_in(m) for m in step.request.messages if m.role == "system"): step for step in calls}
+        for step in last_calls.values():
+            self._add_end(group, step)
+        for step in calls:
+            made = [part.id for message in step.response.messages for part in message.parts if isinstance(part, Call)]
+            self._by_call |= {each: group for each in made if len(each) >= _SHORTEST_DISTINCT_ID}
+        return group
+
+    def _add_end(self, group: Group, step: Step) -> None:
+        end = _End(group, _keys([*step.request.messages, *step.response.messages]))
+        for key in end.keys:
+            self._open[key][end] = None
+
+    def _continue(self, histories: list[list[bytes]]) -> Group | None:
+        for keys in histories:
+            for key in keys:
+                ends = self._open.get(key, {})
+                # A history that was shortened or reworded is matched only where it fits one conversation.
+                if len(ends) == 1 or (ends and key == keys[0]):
+                    end = next(reversed(ends))
+                    for each in end.keys:
+                        del self._open[each][end]
+                        if not self._open[each]:
+                            del self._open[each]
+                    self._continued[keys[0]] = end.group
+                    return end.group
+        return None
+
+    def _by_result(self, trace: Trace) -> Group | None:
+        """A tool's own trace, or a call that sends only a result to a server that keeps the history."""
+        return next((self._by_call[each] for each in _answered(trace) if each in self._by_call), None)
+
+
+def _answered(trace: Trace) -> Iterator[str]:
+    for step in trace.steps:
+        yield step.call_id
+        for message in step.request.messages[end_of_history(step.request.messages) :]:
+            yield from (part.call_id for part in message.parts if isinstance(part, Result))
+
+
+def _history(step: Step) -> list[LoggedMessage]:
+    return step.request.messages[: end_of_history(step.request.messages)]
+
+
+def _keys(messages: list[LoggedMessage]) -> list[bytes]:
+    """Marks of a conversation that ends with a reply: all of its words, its last exchange, and a long last reply."""
+    acts = [m for m in messages if m.role == "assistant" and any(isinstance(part, str | Call) for part in m.parts)]
+    if not acts:
+        return []
+    spoken = [identity(m) for m in messages if m.role in ("user", "assistant") and text_in(m)]
+    said = [text_in(m) for m in messages if m.role == "user" and text_in(m)]
+    last = identity(acts[-1])
+    marks = [("whole", spoken, last), ("exchange", said[-1:], last)]
+    if len(text_in(acts[-1])) >= _SHORTEST_DISTINCT_REPLY:
+        marks.append(("reply", [], last))
+    return [hashlib.blake2b(ascii(mark).encode(), digest_size=12).digest() for mark in marks]
