@@ -198,6 +198,12 @@ def _is_same_call(earlier: Step, step: Step, above: list[Span]) -> bool:
         return True
     if not _is_a_mention(earlier.span) or earlier.call_id != step.call_id:
         return False
-    has_other_arguments = bool(earlier.arguments and step.arguments) and earlier.arguments != step.arguments
     has_other_result = bool(earlier.result and step.result) and earlier.result != step.result
-    return not (has_other_arguments or has_other_result)
+    return not has_other_result and not _differ(decoded(earlier.arguments), decoded(step.arguments))
+
+
+def _differ(arguments: Any, others: Any) -> bool:
+    """One record of a call may lack its arguments, or have their defaults filled in."""
+    if isinstance(arguments, dict) and isinstance(others, dict):
+        return any(arguments[name] != others[name] for name in arguments.keys() & others.keys())
+    return bool(arguments and others and arguments != others)
