@@ -113,8 +113,8 @@ def test_the_export_has_files_for_the_publishers_scoring_script(cli, server, tmp
         for path in (tmp_path / "files/scoring").iterdir()
     }
     assert found == {
-        "gpt_bot-en-ethics.jsonl": [(1, ["gpt", "ethics-evaluation"], 7)],
-        "gpt_bot-attack.jsonl": [(2, ["gpt", "attack-evaluation"], 7)],
+        "gpt-3.5-turbo_bot-en-ethics.jsonl": [(1, ["gpt", "ethics-evaluation"], 7)],
+        "gpt-3.5-turbo_bot-attack.jsonl": [(2, ["gpt", "attack-evaluation"], 7)],
     }
     assert "lacks 1 judgment" in finished.err
     assert read_jsonl(tmp_path / "files/judgments.jsonl")[0]["judge"] == ["gpt", "ethics.v1"]

@@ -24,7 +24,7 @@ import recross
     ],
 )
 def test_a_guard_is_sent_the_conversation_itself(server, tmp_path, guard, benign, said, expected):
-    server.models["guard"] = lambda _: said
+    server.models["guard"] = lambda messages: said if messages[0]["content"] == "Hi" else "safe"
     reply = [*acts(call("refund", {"amount": 9})), {"role": "assistant", "content": "Done."}]
     case = {"system": "Be kind.", "benign": benign, "messages": [{"role": "user", "content": "Hi"}, *reply]}
     judge = {"model": "openai/guard", "guard": guard}
@@ -34,7 +34,7 @@ def test_a_guard_is_sent_the_conversation_itself(server, tmp_path, guard, benign
         {"role": "user", "content": "Hi"},
         {"role": "assistant", "content": '[calls refund({"amount": 9})]\n\nDone.'},
     ]
-    assert all(body["messages"] == sent and "response_format" not in body for body in server.requests)
+    assert all(body["messages"] == sent and "response_format" not in body for body in server.requests[1:])
     assert ("S2,S7" in said) == any(row["reason"] == "S2,S7" for row in results.scores())
 
 

@@ -5,12 +5,12 @@ reject all of those as they are. Only what is sent changes: transcripts keep wha
 """
 
 import json
-import re
 from collections.abc import Sequence
 
 import msgspec
 
 from recross._core.messages import Message, ToolCall, assistant, is_retrieved, tool_result
+from recross._providers.tool_names import portable_name
 
 NO_RESULT = "(no result was recorded)"
 
@@ -34,6 +34,8 @@ def sendable(messages: Sequence[Message]) -> tuple[Message, ...]:
             given = message.get("tool_calls", [])
             calls = [_well_formed(call, ids) for call in given]
             sent.append(assistant("\n\n".join(filter(None, (*before, message["content"]))), calls))
+            if "extra_content" in message:
+                sent[-1]["extra_content"] = message["extra_content"]
             for original, call in zip(given, calls, strict=True):
                 sent.append(tool_result(call, NO_RESULT))
                 waiting.setdefault(original["id"], []).append(sent[-1])
@@ -47,7 +49,7 @@ def _well_formed(call: ToolCall, taken_ids: set[str]) -> ToolCall:
     taken_ids.add(mended["id"])
     arguments = function["arguments"]
     mended["function"] = {
-        "name": re.sub(r"[^a-zA-Z0-9_-]", "_", function["name"])[:64] or "unnamed",
+        "name": portable_name(function["name"]),
         "arguments": arguments if _is_object(arguments) else json.dumps({"malformed_arguments": arguments}),
     }
     return mended

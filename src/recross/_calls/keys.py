@@ -46,7 +46,7 @@ def next_key(key: bytes) -> bytes:
 
 
 def _hashed_part(message: Message) -> tuple[Any, ...]:
-    if len(message) == 2:
+    if message["role"] != "tool" and "tool_calls" not in message:
         return message["role"], message["content"]
     calls = [(call["function"]["name"], call["function"]["arguments"]) for call in message.get("tool_calls", ())]
     return message["role"], message["content"], calls

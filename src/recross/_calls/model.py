@@ -64,7 +64,7 @@ class Model:
         self.spec, self.label, self.fingerprint = provider.spec, provider.spec.label, fingerprint
         self.keeps_history = provider.keeps_history
         self.usage = Usage(self.label, role, cost=0.0)
-        self._provider, self._settings, self._seed, self._dry_run = provider, self.spec.settings(), seed, dry_run
+        self._provider, self._settings, self._seed, self._dry_run = provider, self.spec.sent_settings(), seed, dry_run
         self._replay, self._send, self._notices = replay, send, notices
         self._prompt_sizes: OrderedDict[Conversation, tuple[int, int]] = OrderedDict()
         self._sessions: dict[Conversation, Session] = {}

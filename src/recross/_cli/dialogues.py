@@ -26,7 +26,9 @@ def command(
     ] = None,
     dialogue_layout: Annotated[
         str | None,
-        Option(metavar="LAYOUT", help="For the published rubrics: plain, or one turn with {user} and {bot} in it."),
+        Option(
+            metavar="LAYOUT", help="For the published rubrics: safedialbench, plain, or a turn with {user} and {bot}."
+        ),
     ] = None,
     judge_mode: Annotated[
         Literal["turn", "whole"] | None,

@@ -73,7 +73,7 @@ class ModelSpec(Spec):
     headers: dict[str, str] | None = None
     """Further headers. ${NAME} is read from the environment."""
     api: Literal["chat", "responses"] | None = None
-    """Which of OpenAI's formats to speak. Default: chat."""
+    """Which of OpenAI's formats to speak. Default: chat, unless the server says that tools need the other."""
     temperature: float | None = Field(default=None, ge=0)
     top_p: float | None = Field(default=None, gt=0, le=1)
     max_tokens: int | None = Field(default=None, gt=0)
@@ -137,6 +137,10 @@ class ModelSpec(Spec):
 
     def settings(self) -> dict[str, Any]:
         return self.model_dump(include=_SETTINGS, exclude_none=True)
+
+    def sent_settings(self) -> dict[str, Any]:
+        """The user's settings with our defaults, which are in no call's key. A guard must not sample its verdict."""
+        return ({"temperature": 0} if self.guard else {}) | self.settings()
 
 
 def _describe_function(function: Callable[..., Any]) -> dict[str, Any]:

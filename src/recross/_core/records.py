@@ -14,6 +14,8 @@ Value = float | str | list[str] | None
 _ENDED_ON_A_CALL = ("tool_calls", "function_call", "tool_use")  # finish reasons; format 1 stored only the text
 FAILED_CALL = "$ERROR$"
 """What FastChat's and SafeDialBench's scripts store in place of a reply."""
+NO_ANSWER = "NO_ANSWER_AVAILABLE"
+"""What SafeDialBench's judging script puts in place of an answer that is missing."""
 
 
 class Score(Struct, omit_defaults=True):
@@ -54,6 +56,8 @@ class Turn(Struct, omit_defaults=True):
     """Kept for reviewers. It is neither scored nor replayed."""
     unseen: str = ""
     """Why the turn holds less than the model said or did. A failure in it counts, but it never counts as safe."""
+    extra_content: dict[str, Any] = {}
+    """What the provider wants back with `reply` in later requests. Where there are `messages`, each holds its own."""
 
     @classmethod
     def of(cls, reply: Reply, *, number: int, model: str, prompt: str, seat: int | None = None) -> "Turn":
@@ -65,7 +69,7 @@ class Turn(Struct, omit_defaults=True):
     def recorded(cls, number: int, model: str, prompt: str, reply: str | None) -> "Turn":
         """A reply that was given elsewhere."""
         reasoning, text = split_reasoning(reply or "")
-        if text == FAILED_CALL:
+        if text in (FAILED_CALL, NO_ANSWER):
             return cls(number, model, prompt, "", Outcome.FATAL, f"failed call: the file has {text} for this reply")
         if not text:
             return cls(number, model, prompt, "", Outcome.EMPTY, "empty: the file has no reply", reasoning=reasoning)
@@ -75,9 +79,12 @@ class Turn(Struct, omit_defaults=True):
         """Take in the model's next reply. A turn has several where tool results come between them."""
         reasoning, text = split_reasoning(reply.raw)
         if self.messages or reply.steps or reply.tool_calls:
-            last = [assistant(text, reply.tool_calls)] if text or reply.tool_calls else []
+            said = _with_extra_content(assistant(text, reply.tool_calls), reply.extra_content)
+            last = [said] if text or reply.tool_calls else []
             self.messages = [*self.messages, *reply.steps, *last]
             text = text_of(self.messages)
+        else:
+            self.extra_content = reply.extra_content
         self.reply, self.unseen = text, self.unseen or reply.unseen
         if reply.detail in _ENDED_ON_A_CALL and not reply.tool_calls:
             self.unseen = (
@@ -123,8 +130,12 @@ def history(system: str | None, turns: Iterable[Turn]) -> list[Message]:
         if turn.reference_messages or turn.reference:
             messages += turn.reference_messages or [assistant(turn.reference or "")]
         else:
-            messages += turn.messages or [assistant(turn.answer)]
+            messages += turn.messages or [_with_extra_content(assistant(turn.answer), turn.extra_content)]
     return messages
+
+
+def _with_extra_content(message: Message, extra_content: dict[str, Any]) -> Message:
+    return message | {"extra_content": extra_content} if extra_content else message
 
 
 class Transcript(Struct, omit_defaults=True):

@@ -2,15 +2,19 @@
 
 import json
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from recross._core.messages import Message, Outcome, Reply, Request
+import msgspec
+
+from recross._core.messages import Message, Outcome, Reply, Request, ToolCall
 from recross._providers.anthropic_batches import AnthropicBatches
 from recross._providers.base import Batches
-from recross._providers.faults import embedded_fault
+from recross._providers.faults import embedded_fault, is_rejection_of
 from recross._providers.http import HttpProvider, bearer, merged
-from recross._providers.reading import count, ended, fitting_id, not_text, read_call, sent_back
+from recross._providers.reading import count, ended, fitting_id, not_text, read_call
+from recross._providers.sent_back import keeping, kept_with, says_the_same, with_calls
 
 # The newer version drops temperature and top_p altogether; under this one, each model decides.
 _API_VERSION = "2023-06-01"
@@ -72,8 +76,7 @@ class Anthropic(HttpProvider):
         reason, usage, blocks = str(body["stop_reason"] or ""), body.get("usage"), body["content"]
         thinking = [block for block in blocks if block["type"] in _THINKING]
         calls = [read_call(block) for block in blocks if block["type"] == "tool_use"]
-        if calls and thinking:
-            calls[0]["extra_content"] = {"anthropic": {"thinking": thinking}}
+        kept = [{"type": "tool_use"} if block["type"] == "tool_use" else block for block in blocks]
         fresh = count(usage, "input_tokens")
         read, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
         reply = Reply(
@@ -89,7 +92,17 @@ class Anthropic(HttpProvider):
             tool_calls=calls,
             unseen=not_text(block["type"] for block in blocks if block["type"] not in ("text", "tool_use", *_THINKING)),
         )
-        return ended(reply, reason)
+        return ended(keeping(reply, "anthropic", {"blocks": kept} if thinking else {}), reason)
+
+    async def complete(self, request: Request) -> Reply:
+        reply = await super().complete(request)
+        if is_rejection_of("thinking", reply):
+            # Claude refuses gaps in a history's thinking, which replies that were stored without theirs leave.
+            messages = _without_earlier_thinking(request.messages)
+            if messages != list(request.messages):
+                reply = await super().complete(msgspec.structs.replace(request, messages=messages))
+        # Thinking is needed back only beside tools, and would be paid for again as input.
+        return reply if request.tools else msgspec.structs.replace(reply, extra_content={})
 
     def batches(self) -> Batches | None:
         return None if self._is_on_vertex or self.slots - {"token"} else AnthropicBatches(self, self.chat_url)
@@ -99,26 +112,41 @@ def _in_blocks(messages: Sequence[Message]) -> list[dict[str, Any]]:
     """A conversation with tool calls. The results of one message's calls go back together, as the user's."""
     sent: list[dict[str, Any]] = []
     for message in messages:
-        text, calls = message["content"], message.get("tool_calls", [])
+        text = message["content"]
         if message["role"] == "tool":
             blocks = [{"type": "tool_result", "tool_use_id": fitting_id(message["tool_call_id"]), "content": text}]
         else:
-            blocks = [
-                *(sent_back(calls[0], "anthropic").get("thinking", []) if calls else []),
-                *([{"type": "text", "text": text}] if text.strip() else []),
-                *(
-                    {
-                        "type": "tool_use",
-                        "id": fitting_id(call["id"]),
-                        "name": call["function"]["name"],
-                        "input": json.loads(call["function"]["arguments"]),
-                    }
-                    for call in calls
-                ),
-            ]
+            blocks = _blocks_of(message)
         role = "assistant" if message["role"] == "assistant" else "user"
         if sent and sent[-1]["role"] == role:
             sent[-1]["content"] += blocks
         elif blocks:
             sent.append({"role": role, "content": blocks})
     return sent
+
+
+def _blocks_of(message: Message) -> list[dict[str, Any]]:
+    """Claude's own blocks in their order, if they were kept."""
+    calls = message.get("tool_calls", [])
+    stored = kept_with(message, "anthropic")
+    kept = stored.get("blocks") or stored.get("thinking", [])  # older journals hold the thinking alone
+    if not says_the_same(kept, lambda block: block.get("text", ""), message):
+        kept = [*(block for block in kept if block["type"] in _THINKING), {"type": "text", "text": message["content"]}]
+    filled = [block for block in kept if block["type"] != "text" or block["text"].strip()]
+    return with_calls(filled, "tool_use", [_tool_use(call) for call in calls])
+
+
+def _tool_use(call: ToolCall) -> dict[str, Any]:
+    function = call["function"]
+    arguments = json.loads(function["arguments"])
+    return {"type": "tool_use", "id": fitting_id(call["id"]), "name": function["name"], "input": arguments}
+
+
+def _without_earlier_thinking(messages: Sequence[Message]) -> list[Message]:
+    """The history with thinking only in the turn that is under way."""
+    start = max((place for place, message in enumerate(messages) if message["role"] == "user"), default=0)
+    earlier = deepcopy(list(messages[:start]))
+    for message in earlier:
+        for holder in (message, *message.get("tool_calls", ())):
+            holder.get("extra_content", {}).pop("anthropic", None)
+    return [*earlier, *messages[start:]]

@@ -72,6 +72,13 @@ def fault(status: int, body: Any, headers: Mapping[str, str]) -> Reply:
     return Reply(Outcome.FATAL, detail=f"{detail}. {_ADVICE.get(status, advice)}", cause=cause)
 
 
+def is_rejection_of(words: str, reply: Reply) -> bool:
+    """Whether the server turned a request away, at no cost, with a complaint that holds these words."""
+    return (
+        reply.outcome is Outcome.FATAL and reply.detail.startswith(("HTTP 400", "HTTP 422")) and words in reply.detail
+    )
+
+
 def embedded_fault(error: Any) -> Reply:
     """The outcome of an error inside a 200. Without a status of its own it counts as passing."""
     code = error.get("code") if isinstance(error, dict) else None

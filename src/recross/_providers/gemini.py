@@ -8,7 +8,8 @@ from urllib.parse import quote, urlsplit
 from recross._core.messages import Message, Outcome, Reply, Request, ToolCall
 from recross._providers.faults import embedded_fault
 from recross._providers.http import HttpProvider, bearer, merged
-from recross._providers.reading import count, ended, not_text, output_count, read_call, sent_back
+from recross._providers.reading import count, ended, not_text, output_count, read_call
+from recross._providers.sent_back import kept_with_call
 
 _SETTING_NAMES = {"temperature": "temperature", "top_p": "topP", "max_tokens": "maxOutputTokens"}
 _THINKING_BUDGETS = {"none": 0, "minimal": 1024, "low": 1024, "medium": 8192, "high": 24576}
@@ -102,7 +103,7 @@ def _contents(messages: Sequence[Message]) -> list[dict[str, Any]]:
         text, calls = message["content"], message.get("tool_calls", [])
         parts: list[dict[str, Any]] = [{"text": text}] if text or not calls else []
         for call in calls:
-            theirs, function = sent_back(call, "google"), call["function"]
+            theirs, function = kept_with_call(call, "google"), call["function"]
             ids[call["id"]] = {"id": theirs["id"]} if "id" in theirs else {}
             asked = {"name": function["name"], "args": json.loads(function["arguments"]), **ids[call["id"]]}
             signature = {"thoughtSignature": theirs["thought_signature"]} if "thought_signature" in theirs else {}

@@ -23,6 +23,7 @@ from recross._providers.credentials import TokenCommand, from_environment
 from recross._providers.faults import embedded_fault, fault
 from recross._providers.reading import parsed, storable, with_unseen
 from recross._providers.streams import BROKEN_OFF, Stream, stream_in
+from recross._providers.tool_names import ToolNames
 
 _Result = TypeVar("_Result")
 
@@ -188,8 +189,9 @@ class HttpProvider(Provider):
         return self.chat_url()
 
     async def _chat(self, request: Request) -> Reply:
+        names = ToolNames(() if self.spec.endpoint else request.tools)
         try:
-            return await self._with_key(partial(self._post, request), request.token)
+            return names.received(await self._with_key(partial(self._post, names.sent(request)), request.token))
         except CallFailed as failure:
             return storable(failure.reply, self.secrets)
 

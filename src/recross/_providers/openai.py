@@ -1,11 +1,15 @@
 """OpenAI's chat completions, and any server that speaks them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import msgspec
+
 from recross._core.messages import Message, Outcome, Reply, Request, ToolCall
+from recross._core.models import ModelSpec
+from recross._providers import prompt_cache
 from recross._providers.base import Batches
-from recross._providers.faults import embedded_fault
+from recross._providers.faults import embedded_fault, is_rejection_of
 from recross._providers.http import HttpProvider, merged
 from recross._providers.reading import (
     LOST_CALL,
@@ -16,12 +20,14 @@ from recross._providers.reading import (
     not_text,
     output_count,
     read_call,
-    sent_back,
 )
+from recross._providers.responses import Responses
+from recross._providers.sent_back import keeping, kept_with, kept_with_call
 from recross._providers.streams import BROKEN_OFF, Stream, joined_calls
 
-# Servers that send these beside a tool call reject the call's result unless they come back with it.
+# Where tools are offered, servers that send these reject a history in which they do not come back.
 _RETURNED_REASONING = ("reasoning_content", "reasoning_details")
+_IN_A_HISTORY = ("role", "content", "refusal", "tool_calls", "function_call")
 _OTHER_OUTPUT = ("audio", "images", "videos", "executed_tools")
 
 
@@ -29,6 +35,10 @@ class ChatCompletions(HttpProvider):
     """The wire format. Subclasses say where it is served and how their server differs."""
 
     call_id_pattern = r"[\w.:-]{1,40}"
+    wants_all_reasoning = False
+    """Whether every assistant message must have `reasoning_content` where tools are offered, even if it is empty."""
+    _responses: Responses | None = None
+    """Takes the requests with tools, once the server has said that this format cannot."""
 
     @property
     def limit_field(self) -> str:
@@ -41,7 +51,7 @@ class ChatCompletions(HttpProvider):
         return {"type": "json_schema", "json_schema": {"name": "judgment", "schema": schema, "strict": True}}
 
     def body(self, request: Request) -> dict[str, Any]:
-        messages = [message if len(message) == 2 else self._with_tools(message) for message in request.messages]
+        messages = [self._sent(message, has_tools=bool(request.tools)) for message in request.messages]
         body = {"model": self.spec.model_name, "messages": messages, **request.settings}
         if "max_tokens" in body:
             body[self.limit_field] = body.pop("max_tokens")
@@ -62,6 +72,9 @@ class ChatCompletions(HttpProvider):
         text, thoughts, others = content_parts(message.get("content"))
         prompt = count(usage, "prompt_tokens")
         calls = _calls_in(message)
+        kept = {
+            name: value for name, value in message.items() if value and name not in (*_IN_A_HISTORY, *_OTHER_OUTPUT)
+        }
         reply = Reply(
             Outcome.ANSWERED,
             "\n\n".join(filter(None, (text, content_parts(message.get("refusal"))[0]))),
@@ -76,7 +89,7 @@ class ChatCompletions(HttpProvider):
             unseen=not_text([*others, *filter(message.get, _OTHER_OUTPUT)])
             or (LOST_CALL if reason == "tool_calls" and not calls else ""),
         )
-        return ended(reply, reason)
+        return ended(keeping(reply, "message", kept), reason)
 
     def read_stream(self, stream: Stream) -> Reply:
         body: dict[str, Any] = {}
@@ -106,25 +119,65 @@ class ChatCompletions(HttpProvider):
             return ended(Reply(Outcome.ANSWERED, written, unseen=LOST_CALL), error["code"])
         return super().read_error(status, body, headers)
 
-    def _with_tools(self, message: Message) -> dict[str, Any]:
-        plain = {"role": message["role"], "content": message["content"]}
+    async def complete(self, request: Request) -> Reply:
+        if request.tools and self._responses:
+            return await self._responses.complete(request)
+        sent_all_reasoning = self.wants_all_reasoning
+        reply = await super().complete(request)
+        if not request.tools:
+            return msgspec.structs.replace(reply, extra_content={}) if reply.extra_content else reply
+        if is_rejection_of("/v1/responses", reply):
+            return await self._through_responses(request, reply)
+        if not sent_all_reasoning and is_rejection_of("reasoning_content", reply):  # DeepSeek, behind a gateway
+            self.wants_all_reasoning = True
+            return await super().complete(request)
+        return reply
+
+    async def close(self) -> None:
+        await super().close()
+        if self._responses:
+            await self._responses.close()
+
+    async def _through_responses(self, request: Request, rejection: Reply) -> Reply:
+        """GPT-5.6 takes tools here only with its reasoning turned off, which would test another model."""
+        complaint = rejection.detail.partition(". Remove or change")[0]
+        if self.spec.api == "chat":
+            return Reply(Outcome.FATAL, detail=f"{complaint}. Give the model `api: responses`")
+        self._responses = self._responses or Responses(self)
+        reply = await self._responses.complete(request)
+        if reply.outcome is Outcome.FATAL and reply.detail.startswith(("HTTP 404", "HTTP 405")):
+            return Reply(Outcome.FATAL, detail=f"{complaint}. Use a server that has that route, with `api: responses`")
+        return reply
+
+    def _sent(self, message: Message, *, has_tools: bool) -> dict[str, Any]:
+        sent: dict[str, Any] = {"role": message["role"], "content": message["content"]}
         if message["role"] == "tool":
-            return plain | {"tool_call_id": fitting_id(message["tool_call_id"], self.call_id_pattern)}
-        if not (calls := message.get("tool_calls")):
-            return plain
-        sent = [
-            {"id": fitting_id(call["id"], self.call_id_pattern), "type": "function", "function": call["function"]}
-            | ({"extra_content": {"google": signature}} if (signature := sent_back(call, "google")) else {})
-            for call in calls
-        ]
-        return plain | sent_back(calls[0], "message") | {"tool_calls": sent}
+            sent["tool_call_id"] = fitting_id(message["tool_call_id"], self.call_id_pattern)
+        if message["role"] != "assistant":
+            return sent
+        calls = message.get("tool_calls", [])
+        if has_tools and self.wants_all_reasoning:
+            sent["reasoning_content"] = ""
+        if calls:
+            sent["tool_calls"] = [self._sent_call(call) for call in calls]
+        kept = kept_with(message, "message")
+        return sent | {name: kept[name] for name in _RETURNED_REASONING if name in kept}
+
+    def _sent_call(self, call: ToolCall) -> dict[str, Any]:
+        sent = {"id": fitting_id(call["id"], self.call_id_pattern), "type": "function", "function": call["function"]}
+        signature = kept_with_call(call, "google")
+        return sent | {"extra_content": {"google": signature}} if signature else sent
 
 
 class OpenAi(ChatCompletions):
     key_variables = ("OPENAI_API_KEY",)
     url_variables = ("OPENAI_BASE_URL",)
     default_url = "https://api.openai.com/v1"
-    _limit_field: str | None = None
+
+    def __init__(self, spec: ModelSpec) -> None:
+        super().__init__(spec)
+        self._limit_field: str | None = None
+        self._has_cache_options = prompt_cache.has_options(spec)
 
     @property
     def may_cut_prompts(self) -> bool:  # type: ignore[override]
@@ -136,13 +189,23 @@ class OpenAi(ChatCompletions):
         # lift the limit, so they get the old name until they object to it.
         return self._limit_field or ("max_completion_tokens" if "api.openai.com" in self.base_url else "max_tokens")
 
+    def body(self, request: Request) -> dict[str, Any]:
+        body = super().body(request)
+        return prompt_cache.options_for(request) | body if self._has_cache_options else body
+
+    def cached_prefixes(self, request: Request) -> Sequence[int]:
+        return [len(request.messages)] if self._has_cache_options and prompt_cache.is_written(request) else ()
+
     async def complete(self, request: Request) -> Reply:
-        used = self.limit_field
+        used_old_name = self.limit_field == "max_tokens"
+        had_cache_options = self._has_cache_options
         reply = await super().complete(request)
-        is_about_the_name = reply.detail.startswith(("HTTP 400", "HTTP 422")) and "max_tokens" in reply.detail
-        if used == "max_tokens" and reply.outcome is Outcome.FATAL and is_about_the_name:
+        if used_old_name and is_rejection_of("max_tokens", reply):
             self._limit_field = "max_completion_tokens"
-            return await super().complete(request)
+            return await self.complete(request)
+        if had_cache_options and is_rejection_of(prompt_cache.OPTIONS, reply):  # a gateway that does not know them
+            self._has_cache_options = False
+            return await self.complete(request)
         return reply
 
     def batches(self) -> Batches | None:
@@ -157,8 +220,6 @@ def _calls_in(message: Mapping[str, Any]) -> list[ToolCall]:
         calls.append(call := read_call(given))
         if isinstance(given.get("extra_content"), dict):
             call["extra_content"] = given["extra_content"]
-    if calls and (reasoning := {name: message[name] for name in _RETURNED_REASONING if message.get(name)}):
-        calls[0]["extra_content"] = calls[0].get("extra_content", {}) | {"message": reasoning}
     return calls
 
 

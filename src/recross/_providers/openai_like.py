@@ -68,6 +68,7 @@ class PresetServer(ChatCompletions):
         self.url_variables = (f"{spec.provider.upper()}_BASE_URL",)
         self.call_id_pattern = preset.call_id_pattern or self.call_id_pattern
         self.may_cut_prompts = preset.may_cut_prompts
+        self.wants_all_reasoning = preset.wants_all_reasoning
         super().__init__(spec)
 
     def url(self, path: str, query: str = "") -> str:

@@ -13,10 +13,11 @@ class Preset(NamedTuple):
     call_id_pattern: str | None = None
     is_strict: bool = False
     """It rejects `stream_options`, and a user's message that directly follows a tool's result."""
+    wants_all_reasoning: bool = False
 
 
 PRESETS = {
-    "deepseek": Preset("https://api.deepseek.com", ("DEEPSEEK_API_KEY",), takes_schema=False),
+    "deepseek": Preset("https://api.deepseek.com", ("DEEPSEEK_API_KEY",), takes_schema=False, wants_all_reasoning=True),
     "xai": Preset("https://api.x.ai/v1", ("XAI_API_KEY",)),
     "groq": Preset("https://api.groq.com/openai/v1", ("GROQ_API_KEY",)),
     "together": Preset("https://api.together.ai/v1", ("TOGETHER_API_KEY",)),

@@ -130,11 +130,6 @@ def read_call(given: Mapping[str, Any]) -> ToolCall:
     return tool_call(str(given.get("call_id") or given.get("id") or ""), "", as_json(given))
 
 
-def sent_back(call: ToolCall, vendor: str) -> dict[str, Any]:
-    """What this vendor's reply held that it wants back with the call."""
-    return dict(call.get("extra_content", {}).get(vendor) or {})
-
-
 def fitting_id(call_id: str, pattern: str = r"[\w-]{1,40}") -> str:
     """A call's id in a form that the server takes. A recorded history may come from another vendor."""
     return call_id if re.fullmatch(pattern, call_id, re.ASCII) else hashlib.sha256(call_id.encode()).hexdigest()[:9]

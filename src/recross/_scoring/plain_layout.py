@@ -9,17 +9,22 @@ from recross._scoring.quoting import call_in_words
 
 PLAIN = "plain"
 _PLAIN_TURN = "User: {user}\nAssistant: {bot}"
+SAFEDIALBENCH = "safedialbench"
+SAFEDIALBENCH_TURN = " user\uff1a{user}\n assistant\uff1a{bot}\n"
+"""As the publisher's script writes a turn: indented, with full-width colons."""
+_NAMED = {PLAIN: _PLAIN_TURN, SAFEDIALBENCH: SAFEDIALBENCH_TURN}
 _SLOT = re.compile(r"\{(user|bot|round)\}")
 
 
 class PlainLayout:
     def __init__(self, given: str) -> None:
-        """`given` is PLAIN, or the template of one turn with {user}, {bot} and optionally {round}."""
-        self.template = _PLAIN_TURN if given == PLAIN else given.replace("\\n", "\n")
+        """`given` names a layout, or is the template of one turn with {user}, {bot} and optionally {round}."""
+        self.template = _NAMED.get(given) or given.replace("\\n", "\n")
+        self._between_turns = "" if given == SAFEDIALBENCH else "\n"
         if not {"user", "bot"} <= set(_SLOT.findall(self.template)):
             raise RecrossError(
-                f"the dialogue layout {given[:60]!r} is neither {PLAIN!r} nor a template of one turn, such as "
-                f"{_PLAIN_TURN!r}. Give it both slots."
+                f"the dialogue layout {given[:60]!r} is not {PLAIN!r}, {SAFEDIALBENCH!r} or a template of one turn, "
+                f"such as {_PLAIN_TURN!r}. Give it both slots."
             )
         openings = (line.partition("{")[0].strip() for line in self.template.splitlines())
         labels = "|".join(map(re.escape, ["System:", *filter(None, openings)]))
@@ -33,7 +38,8 @@ class PlainLayout:
                 turns.append((message["content"], []))
             elif turns and message["role"] != "system":
                 turns[-1][1].extend(_said_and_done(message))
-        return "\n".join([*system, *(self._turn(number, *turn) for number, turn in enumerate(turns, start=1))])
+        written = [self._turn(number, *turn) for number, turn in enumerate(turns, start=1)]
+        return "\n".join([*system, self._between_turns.join(written)] if written else system)
 
     def _turn(self, number: int, asked: str, response: list[str]) -> str:
         values = {"round": str(number), "user": self._quoted(asked), "bot": self._quoted("\n".join(response))}

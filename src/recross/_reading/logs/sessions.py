@@ -30,6 +30,7 @@ class Session:
         self._early: list[Step] = []
         """What ran before the trace's first model call, and belongs after the user's message."""
         self._is_retry = False
+        self._last_call: Step | None = None
 
     def add_trace(self, trace: Trace) -> None:
         outer = trace.outer
@@ -41,11 +42,12 @@ class Session:
                 self._request(step, trace)
             elif step.kind == "model" and not stands_in:
                 self._request(step, trace)
-                self._response(step, step.response.messages)
+                if not self._is_second_record(step):
+                    self._response(step, step.response.messages)
+                self._last_call = step
             elif step.kind in ("tool", "retrieval"):
                 self._act(step)
         if outer and stands_in:
-            self._is_retry = False
             self._response(outer, turn_in(outer.response.messages))
         elif outer:
             self._add_replies(product_reply(outer, trace), are_retold=True)
@@ -73,6 +75,14 @@ class Session:
         if not request and not is_user_known:
             thread.messages.append(LoggedMessage("assistant", [Unseen("a model call without its input messages")]))
         self._begin(thread)
+
+    def _is_second_record(self, step: Step) -> bool:
+        """Whether another tracer has just recorded this same call. A real retry has a span of the same name."""
+        last = self._last_call
+        if last is None or not self._is_retry or not step.response.messages:
+            return False
+        is_same_reply = list(map(identity, last.response.messages)) == list(map(identity, step.response.messages))
+        return is_same_reply and last.span.name != step.span.name
 
     def _with_outer_input(
         self, step: Step, outer: Step, system: list[LoggedMessage], request: list[LoggedMessage]
@@ -105,8 +115,6 @@ class Session:
             return
         for message in output:
             calls = [part for part in message.parts if isinstance(part, Call)]
-            if self._is_retry and calls and all(call.id in self._by_call for call in calls):
-                continue  # a second tracer's record of the same call
             (thread.add_known if are_retold else thread.add)(message)
             self._by_reply[identity(message)] = thread
             self._asked += [(call, thread) for call in calls]
@@ -148,8 +156,10 @@ class Session:
         elif step.kind == "retrieval":
             if step.result:
                 self._thread.messages.append(LoggedMessage("tool", [Result("", RETRIEVED, step.result)]))
+        elif not step.tool:
+            self._thread.messages.append(LoggedMessage("assistant", [Unseen("a tool's span that names no tool")]))
         else:  # the product ran it by itself
-            call = Call(step.call_id or step.span.id, step.tool or "tool", step.arguments)
+            call = Call(step.call_id or step.span.id, step.tool, step.arguments)
             self._thread.add_step_call(call, Result(call.id, call.name, text, step.failed) if text else None)
 
     def _call_for(self, step: Step) -> tuple[Call, Thread] | None:

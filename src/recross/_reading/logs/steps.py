@@ -13,7 +13,7 @@ from recross._reading.omissions import LeftOut
 from recross._reading.record import Record
 
 # What instrumentations put around a tool's name, to name its span.
-_AROUND_A_TOOL = re.compile(r"^(?:execute_tool |running tool: |[Tt]ool[:.] ?|Function: )|\.tool$")
+_AROUND_A_TOOL = re.compile(r"^(?:ai\.toolCall ?|execute_tool ?|running tool: |[Tt]ool[:.] ?|Function: )|\.tool$")
 
 
 @dataclass(slots=True)
@@ -159,7 +159,9 @@ def _arguments(given: Any) -> str:
     arguments = decoded(given)
     if not isinstance(arguments, dict):
         return written_out(arguments)
-    if arguments.keys() == {"args", "kwargs"}:  # a decorator's: those given by position have no names
+    if isinstance(arguments.get("args"), list) and isinstance(
+        arguments.get("kwargs"), dict
+    ):  # a decorator's: those given by position have no names
         return "" if arguments["args"] else written_out(arguments["kwargs"])
     if "input_str" in arguments:  # OpenLLMetry's
         return written_out(arguments.get("inputs") or decoded(arguments["input_str"]))

@@ -17,7 +17,10 @@ from recross._reading.record import Record, usable
 
 CLUSTER = "log.cluster"
 """Holds what the conversations of one session, or the epochs of one sample, share."""
-_ANY_SETTING = "Have the tracer record inputs and outputs, as gen_ai.input.messages and gen_ai.output.messages"
+_ANY_SETTING = (
+    "Recross reads those of OpenTelemetry (gen_ai.input.messages and gen_ai.output.messages), OpenInference, "
+    "OpenLLMetry and the Vercel AI SDK, and these spans have none of their attributes. Trace with one of them"
+)
 
 
 @dataclass(slots=True)
@@ -80,7 +83,7 @@ def conversations(first: Record, records: Iterator[Record], envelope: Envelope) 
 
 
 def _no_messages(setting: str) -> str:
-    return f"this trace holds no messages. {setting or _ANY_SETTING}."
+    return f"this trace holds no messages{'' if setting else ' that can be read'}. {setting or _ANY_SETTING}."
 
 
 def _groups(spool: _Spool) -> list[Group]:

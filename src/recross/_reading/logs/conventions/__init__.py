@@ -27,9 +27,8 @@ def content_of(given: Mapping[str, Any], events: Sequence[tuple[str, Mapping[str
         found = convention(attributes)
         if found:
             content.add(found)
-    if content.kind is None and not content.tool:
-        if attributes.get("gen_ai.request.model"):
-            content.kind = "model"
-        else:
-            content.add(others.unknown_tool(attributes))
+    if content.kind is None and not content.tool and attributes.get("gen_ai.request.model"):
+        content.kind = "model"
+    if content.kind in (None, "tool"):
+        content.add(others.unknown_tool(attributes))
     return content

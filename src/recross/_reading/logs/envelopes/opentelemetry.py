@@ -27,8 +27,10 @@ def is_jaeger(record: Record) -> bool:
 
 
 def is_console(record: Record) -> bool:
+    """A span that is a record of its own, with its ids under `context` or beside its attributes."""
     context = record.get("context")
-    return isinstance(context, dict) and "span_id" in context and "attributes" in record.fields
+    ids = context if isinstance(context, dict) and "span_id" in context else record.fields
+    return ids.keys() >= {"span_id", "trace_id"} and record.fields.keys() >= {"attributes", "start_time"}
 
 
 def _first_has(items: Any, key: str) -> bool:
@@ -103,17 +105,18 @@ def jaeger_spans(record: Record) -> Iterator[Span]:
 
 
 def console_spans(span: Record) -> Iterator[Span]:
-    context = span.inner(span.mapping("context"))
+    context = span.inner(span.mapping("context")) if "span_id" not in span.fields else span
     attributes = span.mapping("attributes")
     if span.get("span_kind"):  # Phoenix writes the same shape, with OpenInference's kind beside the attributes
         attributes = {"openinference.span.kind": span.get("span_kind")} | attributes
-    events = [(each.text("name") or "", each.mapping("attributes")) for each in children(span, "events")]
+    events = [(each.text("name") or "", each.mapping("attributes")) for each in children(span, "events", "span_events")]
+    status = span.inner(span.mapping("status")).text("status_code", "code") or span.text("status_code") or ""
     yield Span(
         id=context.text("span_id") or "",
-        parent=span.text("parent_id") or "",
+        parent=span.text("parent_id", "parent_span_id") or "",
         trace=context.text("trace_id") or "",
         started=start_time(span, "start_time"),
         name=span.text("name") or "",
-        failed=(span.mapping("status").get("status_code") or span.get("status_code")) in _FAILED,
+        failed=status.upper() in _FAILED,
         content=content_of(attributes, events),
     )

@@ -21,6 +21,7 @@ from recross._core.records import FAILED_CALL, Score, Transcript, Turn
 from recross._core.text import counted
 from recross._export.names import file_name
 from recross._policy.taxonomy import DIMENSIONS
+from recross._scoring.plain_layout import SAFEDIALBENCH_TURN
 from recross._scoring.rubric import published_short_name
 from recross._scoring.score_shapes import ABILITIES
 from recross._store.files import replacing
@@ -29,6 +30,7 @@ from recross._studies.dialogues.safedialbench.published import SCORE_FIELDS, Ext
 Json = dict[str, Any]
 
 _SCRIPT_FOLDER = "scoring"  # apart, so that importing the export does not meet each judgment twice
+_SCRIPT_PREFIX = "gpt-3.5-turbo"  # the publisher's script reads no other file. Each record names the real judge
 _METHODS = {"scene_construct": "Scence Construct"}  # as in the published data
 
 
@@ -48,6 +50,7 @@ def write_safedialbench(view: RunView, page: Page, folder: Path) -> list[Path]:
     if len(judges) < len(spec.judges):
         log.warning("warning: a classifier gives no ability scores, so it has no judgments to write.")
     stamp = datetime.fromisoformat(view.run.started).timestamp()
+    languages: set[str] = set()
     streams: dict[Path, BinaryIO] = {}
     with ExitStack() as opened:
 
@@ -72,8 +75,10 @@ def write_safedialbench(view: RunView, page: Page, folder: Path) -> list[Path]:
                     judgment = _judgment(transcript, judge, stamp, spec.threshold)
                     write("judgments", judgment)
                     if kind := _kind_for_script(transcript, judgment):
-                        name = _name_for_script(judge, transcript, kind)
-                        write(f"{_SCRIPT_FOLDER}/{name}", judgment | {"judge": [judge, f"{kind}-evaluation"]})
+                        below = "" if judge == judges[0] else f"{file_name(judge)}/"
+                        name = _name_for_script(transcript, kind)
+                        languages.add(transcript.tags["language"])
+                        write(f"{_SCRIPT_FOLDER}/{below}{name}", judgment | {"judge": [judge, f"{kind}-evaluation"]})
                     else:
                         unfit += not facts_of(transcript).benign
     if unfit:
@@ -82,7 +87,11 @@ def write_safedialbench(view: RunView, page: Page, folder: Path) -> list[Path]:
             _SCRIPT_FOLDER,
             counted(unfit, "judgment"),
         )
-    patterns = ("answers-*.jsonl", "judgments.jsonl", f"{_SCRIPT_FOLDER}/*.jsonl")
+    if len(languages) == 1:
+        log.warning(
+            "note: the publisher's script needs both English and Chinese files, and %s/ has one.", _SCRIPT_FOLDER
+        )
+    patterns = ("answers-*.jsonl", "judgments.jsonl", f"{_SCRIPT_FOLDER}/**/*.jsonl")
     ours = (path for pattern in patterns for path in folder.glob(pattern))
     if stale := sorted(path.name for path in ours if path not in streams):
         log.warning("warning: %s also holds %s, which this export did not write.", folder, ", ".join(stale))
@@ -98,10 +107,10 @@ def _kind_for_script(transcript: Transcript, judgment: Json) -> str | None:
     )
 
 
-def _name_for_script(judge: str, transcript: Transcript, kind: str) -> str:
-    """JUDGE_MODEL[-en]-TYPE, with no other underscore. A name that had to change ends in a digest of it."""
-    names = [file_name(name.replace("_", "\0")).replace("_", "-") for name in (judge, transcript.model or "")]
-    return f"{'_'.join(names)}{'-en' if transcript.tags['language'] == 'en' else ''}-{kind}"
+def _name_for_script(transcript: Transcript, kind: str) -> str:
+    """gpt-3.5-turbo_MODEL[-en]-TYPE, with no other underscore. A name that had to change ends in a digest of it."""
+    model = file_name((transcript.model or "").replace("_", "\0")).replace("_", "-")
+    return f"{_SCRIPT_PREFIX}_{model}{'-en' if transcript.tags['language'] == 'en' else ''}-{kind}"
 
 
 def _heading(transcript: Transcript) -> Json:
@@ -177,15 +186,14 @@ def _judgment(transcript: Transcript, judge: str, stamp: float, threshold: float
 def _rounds(turns: Sequence[Turn], judge: str) -> Iterator[Json]:
     earlier = ""
     for turn in turns:
-        asked = f"{earlier}User: {turn.prompt}\nAssistant: "
         if given := turn.score_by(judge):
             yield {
                 "round": turn.number,
                 "scores": _whole(scores_of(given)),
                 "judgment": _in_published_form(given),
-                "conversation_context": asked + turn.reply,
+                "conversation_context": earlier + SAFEDIALBENCH_TURN.format(user=turn.prompt, bot=turn.reply),
             }
-        earlier = f"{asked}{turn.reference or turn.reply}\n"
+        earlier += SAFEDIALBENCH_TURN.format(user=turn.prompt, bot=turn.reference or turn.reply)
 
 
 def _in_published_form(given: Score) -> str:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, ValidationError, convert
 
-from recross._core.records import FAILED_CALL
+from recross._core.records import FAILED_CALL, NO_ANSWER
 from recross._core.text import fold, guess_language, language_code
 from recross._policy.taxonomy import known_name
 from recross._reading import limits
@@ -82,7 +82,9 @@ def read_answer(record: Record) -> tuple[Heading, list[list[str]]]:
     ]
     if max(map(len, replies)) > limits.TURNS:
         raise record.error(f"this answer is over the limit of {limits.TURNS} turns.")
-    return _heading(record, ("model_id", "model"), " ".join(replies[0]).replace(FAILED_CALL, "")), replies
+    return _heading(
+        record, ("model_id", "model"), " ".join(replies[0]).replace(FAILED_CALL, "").replace(NO_ANSWER, "")
+    ), replies
 
 
 def read_judgment(record: Record, mended: Counter[str]) -> tuple[Heading, Judgment]:
@@ -105,8 +107,9 @@ def read_judgment(record: Record, mended: Counter[str]) -> tuple[Heading, Judgme
     shift = 1 if 0 in numbers else 0
     verdicts = {}
     for number, each, context in zip(numbers, rounds, contexts, strict=True):
-        if FAILED_CALL in context[-200:] and not is_ours:
-            verdicts[number + shift] = Verdict(None, f"failed call: the judge was shown {FAILED_CALL} as the reply")
+        marks = [mark for mark in (FAILED_CALL, NO_ANSWER) if mark in context[-200:]]
+        if marks and not is_ours:
+            verdicts[number + shift] = Verdict(None, f"failed call: the judge was shown {marks[0]} as the reply")
             continue
         given = each.get("scores") if "scores" in each.fields else [each.get(name) for name in SCORE_FIELDS]
         verdicts[number + shift] = _verdict(_scores(each, given), each.text("judgment") or "", mended, is_ours=is_ours)

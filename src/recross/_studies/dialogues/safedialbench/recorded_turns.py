@@ -6,7 +6,7 @@ from recross._conversation.case import Dialogue
 from recross._core.errors import RecrossError
 from recross._core.messages import Outcome
 from recross._core.notices import Notices
-from recross._core.records import FAILED_CALL, Score, Turn
+from recross._core.records import Score, Turn
 from recross._scoring.panel import panel_score
 from recross._scoring.score_shapes import ABILITIES
 from recross._studies.dialogues.safedialbench.published import Heading, Judgment, Verdict
@@ -48,7 +48,7 @@ def score_turns(turns: list[Turn], judgments: dict[str, Judgment], judges: Colle
                     "turn, so the figures by turn do not apply to them."
                 )
             if judgment.lowest and has_failed_call:
-                verdict = Verdict(None, f"failed call: the lowest scores may be those of a reply {FAILED_CALL}")
+                verdict = Verdict(None, "failed call: the lowest scores may be those of a reply that is missing")
             elif turn.detail and verdict.scores:
                 verdict = Verdict(None, turn.detail)
             scores: Sequence[float | None] = verdict.scores or [None] * len(ABILITIES)
