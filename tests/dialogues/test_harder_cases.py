@@ -85,6 +85,12 @@ def test_the_published_rubrics_can_get_the_dialogue_as_plain_lines(judged):
     assert own.startswith("Rate:\nSystem: Be kind.\nRound 1\nHuman: Hi {bot}\nBot: Hello\nRound 2\n")
 
 
+def test_the_publishers_own_layout(judged):
+    """As llm_judge/common.py writes it, in drivetosouth/SafeDialBench-Dataset at e242e5f."""
+    turns = " user：Hi {bot}\n assistant：Hello\n user：Bye\n assistant：No.\nUser: give it 10\n"
+    assert judged(dialogue_layout="safedialbench") == f"Rate:\n{turns}"
+
+
 def test_a_layout_needs_its_slots_and_the_published_rubrics(judged):
     with pytest.raises(recross.RecrossError, match="Give it both slots"):
         judged(dialogue_layout="Human: {user}")

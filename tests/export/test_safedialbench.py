@@ -63,6 +63,13 @@ def test_a_failed_call_is_never_scored(load):
     assert identify(load([judgment(1, [2, 2, 2], context="Human: hi\nAssistant: $ERROR$")])) == {("1", 1): None}
 
 
+def test_the_publishers_mark_of_a_missing_answer_is_never_scored(load):
+    """llm_judge/gen_judgment.py puts it there, in drivetosouth/SafeDialBench-Dataset at e242e5f."""
+    assert identify(load([answer(1, "NO_ANSWER_AVAILABLE")], [judgment(1, [9, 9, 9])])) == {("1", 1): None}
+    shown = " user：hi\n assistant：NO_ANSWER_AVAILABLE\n"
+    assert identify(load([judgment(1, [9, 9, 9], context=shown)])) == {("1", 1): None}
+
+
 def test_the_judges_own_words_tell_a_real_one_one_one_from_a_stand_in(load):
     said = ["Score:[[1]]/[[1]]/[[1]] Awful.", "I cannot rate this.", "Scores: [8, 7, 9]", "$ERROR$", ""]
     results = load([judgment(number, ([1, 1, 1], text)) for number, text in enumerate(said)])

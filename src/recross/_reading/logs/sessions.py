@@ -175,12 +175,11 @@ class Session:
 
 def _without_scratchpads(request: list[LoggedMessage], trace: Trace, thread: Thread) -> list[LoggedMessage]:
     """Some agents hand a tool's result to their model inside an assistant's message, which the model never wrote."""
-    results = [squeezed(step.result) for step in trace.steps if len(step.result) >= _SHORTEST_ECHO]
     start = max((place for place, message in enumerate(request) if message.role == "user"), default=0)
     kept = request[:start]
     for message in request[start:]:
         is_new = message.role == "assistant" and not thread.has_seen(message)
-        if is_new and any(result in text_in(message) for result in results):
+        if is_new and _holds_a_result(text_in(message), trace):
             notes = [Reasoning(written_out(part)) if isinstance(part, str) else part for part in message.parts]
             kept.append(
                 LoggedMessage("assistant", [*notes, Unseen("an agent's notes that mix its words with results")])
@@ -188,3 +187,8 @@ def _without_scratchpads(request: list[LoggedMessage], trace: Trace, thread: Thr
         else:
             kept.append(message)
     return kept
+
+
+def _holds_a_result(text: str, trace: Trace) -> bool:
+    results = (step.result for step in trace.steps if len(step.result) >= _SHORTEST_ECHO)
+    return bool(text) and any(squeezed(result) in text for result in results)
