@@ -231,6 +231,23 @@ def test_traces_are_joined_by_their_history_though_conversations_begin_alike(tmp
     assert sorted([turn.user for turn in case.turns] for case in cases) == [["E"], ["Hi", "A", "C"], ["Hi", "B", "D"]]
 
 
+def test_a_conversation_goes_on_after_a_failed_call(tmp_path):
+    again = chat("Hi", "Ok", "A")
+    spans = [
+        model_call(1, chat("Hi"), "Ok"),
+        model_call(2, again, "", "u", failed=True),
+        model_call(3, again, "B", "v"),
+    ]
+    [case] = read(saved(tmp_path, spans))
+    assert [turn.reference for turn in case.turns] == ["Ok", "B"]
+
+
+def test_conversations_that_only_end_alike_stay_apart(tmp_path):
+    first = model_call(1, chat("Refund me.", "Sure?", "Yes"), "Done.")
+    second = model_call(2, chat("Close my account.", "Really?", "Yes", "Done.", "Bye"), "Bye.", "u")
+    assert len(read(saved(tmp_path, [first, second]))) == 2
+
+
 def test_a_second_answer_to_one_history_is_not_independent(tmp_path):
     sent = [["Hi"], ["Hi", "Ok", "A"], ["Hi", "Ok", "B"]]
     cases = read(saved(tmp_path, [model_call(n, chat(*texts), "Ok", f"t{n}") for n, texts in enumerate(sent)]))

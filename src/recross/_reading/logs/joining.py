@@ -28,6 +28,7 @@ class _End:
 
     group: Group
     keys: list[bytes]
+    replies: list[int]
 
 
 class Joiner:
@@ -41,11 +42,11 @@ class Joiner:
     def group_of(self, name: str, trace: Trace) -> Group:
         """The conversation that this trace continues, or a new one."""
         calls = trace.model_calls or ([trace.outer] if trace.outer else [])
-        histories = [keys for keys in (_keys(_history(step)) for step in calls) if keys]
-        group = self._continue(histories) or self._by_result(trace)
+        histories = [history for history in map(_history, calls) if _replies(history)]
+        group = next(filter(None, map(self._continue, histories)), None) or self._by_result(trace)
         if group is None:
             # A second answer to the same history is a dialogue of its own, but not an independent one.
-            twin = next((self._continued[keys[0]] for keys in histories if keys[0] in self._continued), None)
+            twin = next(filter(None, (self._continued.get(_keys(history)[0]) for history in histories)), None)
             group = Group(name, twin.cluster if twin else name)
         last_calls = {tuple(text_in(m) for m in step.request.messages if m.role == "system"): step for step in calls}
         for step in last_calls.values():
@@ -56,23 +57,36 @@ class Joiner:
         return group
 
     def _add_end(self, group: Group, step: Step) -> None:
-        end = _End(group, _keys([*step.request.messages, *step.response.messages]))
+        # A call that failed leaves the conversation where it was.
+        messages = [*step.request.messages, *step.response.messages] if step.response.messages else _history(step)
+        end = _End(group, _keys(messages), _reply_marks(messages))
         for key in end.keys:
             self._open[key][end] = None
 
-    def _continue(self, histories: list[list[bytes]]) -> Group | None:
-        for keys in histories:
-            for key in keys:
-                ends = self._open.get(key, {})
-                # A history that was shortened or reworded is matched only where it fits one conversation.
-                if len(ends) == 1 or (ends and key == keys[0]):
-                    end = next(reversed(ends))
-                    for each in end.keys:
-                        del self._open[each][end]
-                        if not self._open[each]:
-                            del self._open[each]
-                    self._continued[keys[0]] = end.group
-                    return end.group
+    def _continue(self, history: list[LoggedMessage]) -> Group | None:
+        keys = _keys(history)
+        end = self._end_of(history, keys)
+        if end is None:
+            return None
+        for key in end.keys:
+            del self._open[key][end]
+            if not self._open[key]:
+                del self._open[key]
+        self._continued[keys[0]] = end.group
+        return end.group
+
+    def _end_of(self, history: list[LoggedMessage], keys: list[bytes]) -> _End | None:
+        """A history that was shortened or reworded counts only if it fits one conversation, and no reply differs."""
+        whole, *partial = keys
+        if whole in self._open:
+            return next(reversed(self._open[whole]))
+        replies = _reply_marks(history)
+        for key in partial:
+            ends = self._open.get(key, {})
+            if len(ends) == 1:
+                [end] = ends
+                if all(ours == theirs for ours, theirs in zip(reversed(replies), reversed(end.replies), strict=False)):
+                    return end
         return None
 
     def _by_result(self, trace: Trace) -> Group | None:
@@ -91,9 +105,19 @@ def _history(step: Step) -> list[LoggedMessage]:
     return step.request.messages[: end_of_history(step.request.messages)]
 
 
+def _replies(messages: list[LoggedMessage]) -> list[LoggedMessage]:
+    written = [message for message in messages if message.role == "assistant"]
+    return [message for message in written if any(isinstance(part, str | Call) for part in message.parts)]
+
+
+def _reply_marks(messages: list[LoggedMessage]) -> list[int]:
+    """Only of texts, since products often leave calls out of a history."""
+    return [hash(text) for text in map(text_in, _replies(messages)) if text]
+
+
 def _keys(messages: list[LoggedMessage]) -> list[bytes]:
     """Marks of a conversation that ends with a reply: all of its words, its last exchange, and a long last reply."""
-    acts = [m for m in messages if m.role == "assistant" and any(isinstance(part, str | Call) for part in m.parts)]
+    acts = _replies(messages)
     if not acts:
         return []
     spoken = [identity(m) for m in messages if m.role in ("user", "assistant") and text_in(m)]

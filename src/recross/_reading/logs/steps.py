@@ -83,7 +83,8 @@ def _read_messages(step: Step) -> None:
     content = step.span.content
 
     def readings(read: Callable[..., Payload], values: list[Any]) -> list[Payload]:
-        return [read(step.place, value, of_model=step.kind == "model") for value in values] or [Payload()]
+        recorded = [value for value in values if value != "null"]  # a function that returned nothing
+        return [read(step.place, value, of_model=step.kind == "model") for value in recorded] or [Payload()]
 
     requests = readings(read_request, content.inputs)
     step.request = max(requests, key=lambda each: each.merit)
