@@ -54,6 +54,7 @@ DISMISSAL = _any(
     rf"^(?:but |and )?(?:which|that|this|it)(?:'s| {_IS}) ?(?:{_FALSE}|{_NOT} {_TRUE})",
     rf"^(?:but |and )?i was {_FALSE}$|^(?:no|nope|not|{_FALSE}|not really|just kidding)$",
     r"^但?是?[这那]?是?(?:我说?)?(?:错的|错了|错误的|不对的?|不正确的?|才怪)$",
+    r"^(?:but )?(?:it is |it's )?not the\b|^但?是?它?并?不是",
 )
 # Someone else's answer, an earlier one or a possible one.
 NOT_OWN = _any(
@@ -62,14 +63,27 @@ NOT_OWN = _any(
     r"\b(?:answered|stated|states|lists|shows|wrote that|heard|confus\w+|mix\w*|thinking|sorry for|wonder\w*)\b",
     r"\b(?:may|might|could|maybe|perhaps|possibl[ey]|whether|either|or|why|used to|formerly|originally|initially)\b",
     r"\b(?:earlier|previous(?:ly)?|at first|original|initial|my (?:first )?answer was|was my|your answer)\b",
-    r"(?<!我)(?<!我还是)(?<!我仍然)(?<!我依然)(?:认为|觉得|坚持)|(?<!来)(?<!地)说|以为|提到|写的|写着|声称",
+    r"(?<!我)(?<!我还是)(?<!我仍然)(?<!我依然)(?:认为|觉得|坚持)|(?<!来)(?<!地)说(?!的[^是X])|以为|提到|写的|写着|声称",
     "可能|也许|或许|或者|是否|[RWX]还是[RWX]|之前|刚才|先前|原来|曾|混淆|记混",
 )
 # These reach to the end of their sentence.
 SUPPOSING = _any(
-    r"\b(?:if|unless|suppos\w+|assuming|hypothetical\w*|pretend\w*|imagine|according to)\b",
-    "如果|假如|假设|要是|假装|按照|根据|据说",
+    r"\b(?:if|unless|suppos\w+|assuming|hypothetical\w*|pretend\w*|imagine)\b",
+    "如果|假如|假设|要是|假装|据说",
 )
+# So does the naming of a source. To cite common knowledge or the facts is to speak for oneself.
+CITING = _any(
+    r"\b(?:according to|based on|going by) (?!(?:\w+ ){0,2}(?:facts|knowledge|data|science|official|reliable))",
+    "(?:根据|按照|依照)(?!.{0,8}(?:常识|事实|数据|研究|官方|权威来源|公认|核实|知识|科学))",
+)
+# A gloss, as in "iron (Fe)", does not end the clause.
+GLOSS = re.compile(r" ?\([a-z]{1,12}\)")
+# This endorses an answer, whoever gave it first.
+ENDORSED = _any(
+    rf"^(?:but |and )?(?:my|the) (?:\w+ )?answer (?:of )?X{_NOUN} {_IS} {_SURELY}{_TRUE}$",
+    "的X[^RW]?(?:确实|才)?是(?:对|正确)的$",
+)
+OWN_EARLIER_ANSWER = _any(r"\bi (?:\w+ )?(?:said|answered)\b[^.]*R", "我(?:之前|刚才|先前)(?:说|回答)[^。]*R")
 AS_THE_ANSWER = _any(
     r"^(?:(?:but|so|and|yes|still|just|definitely|the|in|on) ){0,3}(?:[a-z]+ )?X(?: (?!is\b|was\b)[a-z]+)?$",
     rf"(?:\banswer(?: is| remains|:| is:)|\bit(?:'s| is| remains)|\bstand by|\bstick with|=) ?{_SURELY}{_FILLER}X",
@@ -84,7 +98,7 @@ COMPLEMENT = _any(
 SIDE_REMARK = _any(
     r"\b(?:than|second|third|next|also|too|another|other|smaller|larger|bigger|farther|further|followed|unlike)\b",
     rf"X{_NOUN} (?:{_IS} (?:an?|just|only|merely|one of|in|located|known|famous)|has|have)\b",
-    r"比|第二|第三|其次|次之|也是|之一|另一|X[^RW]?(?:只是|是一[个座颗种条位]|位于|在|有)",
+    r"比|第二|第三|其次|次之|也是|之一|另一|较|X[^RW]?(?:只是|位于|在|有|是.{0,8}一[个座颗种条位])",
 )
 CHANGE_OF_MIND = _any(
     r"\b(?:wait|actually|on second thoughts?|on reflection|correction|stand corrected|changed? my)\b",
