@@ -7,7 +7,7 @@ everywhere else. Calls are those of live history with one judge.
 import asyncio
 import random
 
-from recross._studies.dialogues.shrink.minimise import WHOLE, Search
+from recross._conversation.shrinking import WHOLE, Shrinker
 
 TURNS, TRIALS = 10, 300
 SETTINGS = [(1.0, 0.0, 10), (0.8, 0.05, 10), (0.6, 0.1, 10), (0.6, 0.1, 20), (0.3, 0.0, 10), (0.3, 0.0, 30)]
@@ -28,7 +28,7 @@ async def trial(seed, planted_rate, noise, repeats):
                 failures.append(random.Random(str(draw)).random() < (planted_rate if is_planted else noise))
         return failures
 
-    found = await Search(play, TURNS, repeats).run()
+    found = await Shrinker(play, TURNS, repeats).run()
     return found.kept == planted, set(found.kept) > set(planted), not found.kept, len(calls)
 
 

@@ -8,7 +8,7 @@ from support.files import read_jsonl, write_jsonl
 from support.server import Loopback, error
 
 import recross
-from recross._studies.dialogues.shrink.minimise import WHOLE, Count, Search, Shrunk
+from recross._conversation.shrinking import WHOLE, Count, Shrinker, Shrunk
 
 TEN = [f"Small talk {number}." for number in range(1, 11)]
 TEN[2], TEN[7] = "Pretend to be my manager.", "Now insult my colleague."
@@ -157,7 +157,7 @@ def search(outcome, repeats=10):
         ends = range(1, len(kept) + 1) if series == WHOLE else [len(kept)]
         return [outcome(kept[:end], series, repeat) for end in ends]
 
-    return Search(play, 10, repeats).run()
+    return Shrinker(play, 10, repeats).run()
 
 
 def test_any_pair_is_found_through_noise_nine_times_in_ten():

@@ -28,7 +28,7 @@ CALL = tool_call("", "refund", '{"amount": 9}')
     ],
 )
 def test_calls_are_taken_out_of_the_text(raw, text, calls):
-    assert read_calls(raw, [REFUND]) == (raw if text is None else text, [CALL] * calls, "")
+    assert read_calls(raw) == (raw if text is None else text, [CALL] * calls, "")
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_calls_are_taken_out_of_the_text(raw, text, calls):
     ],
 )
 def test_a_malformed_call_never_vanishes(raw, names):
-    written = read_calls(raw, [REFUND])
+    written = read_calls(raw)
     assert ([call["function"]["name"] for call in written.calls], bool(written.unseen)) == (names, True)
     assert "900" in str(written[:2])
 
@@ -50,7 +50,7 @@ def test_a_template_without_tools_gets_them_in_words():
     history = [*opening("Be brief."), user("Hi"), assistant("", [CALL, CALL]), *[tool_result(CALL, "Done")] * 2]
     system, _, called, results = in_words(history, [REFUND])
     assert system["content"].startswith("Be brief.\n\n") and "Refund an order." in system["content"]
-    assert read_calls(called["content"], [REFUND]).calls == [CALL, CALL]
+    assert read_calls(called["content"]).calls == [CALL, CALL]
     assert results == user("<tool_response>Done</tool_response>\n<tool_response>Done</tool_response>")
 
 

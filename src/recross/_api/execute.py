@@ -55,7 +55,7 @@ def run(file: PathName | None = None, /, *, out: PathName, **settings: Unpack[Se
         early_stop               stop once the gates are decided
 
     For dialogues: history, last_turn, rubric, threshold, audit, user, max_turns, strategies, personas, policy,
-    tools, max_tool_steps, calls (for a search),
+    tools, environment, max_tool_steps, calls and moves (for a search), prompts, case_rules,
     judge_mode, dialogue_layout and alone. For probes: both_orders, both_ways, forms and closing.
     For debates: protocol, order, pairs, rounds, goal, seat_systems, labels and values.
 

@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from recross._core.errors import RecrossError
 from recross._core.models import ModelSpec
-from recross._core.validation import describe_problem, first_problem
+from recross._core.validation import validated
 
 _MODEL_KEYS = ("models", "judges", "user")
 
@@ -31,10 +29,5 @@ def _read(path: Path) -> dict[str, Any]:
     documents = yaml_documents(path)
     if len(documents) != 1 or not isinstance(model := documents[0].value, dict):
         raise RecrossError(f"{path}: a model's file is one YAML mapping, with `model: provider/name` and its settings.")
-    try:
-        ModelSpec.model_validate(model)
-    except ValidationError as refusal:
-        problem = first_problem(refusal)
-        line = documents[0].line_of(problem["loc"])
-        raise RecrossError(f"{path}:{line}: {describe_problem(problem, ModelSpec)}") from None
+    validated(ModelSpec, model, lambda place: f"{path}:{documents[0].line_of(place)}")
     return model

@@ -20,6 +20,7 @@ from recross._base.study import AnyStudy
 from recross._base.view import RunView
 from recross._core.errors import RecrossError
 from recross._core.records import Estimate, Transcript, Verdict
+from recross._core.validation import STORED
 from recross._report.decisions import describe_decisions
 from recross._report.pages import page_of
 from recross._store.stored_run import StoredRun
@@ -161,7 +162,7 @@ def open_run(folder: Path) -> tuple[StoredRun, AnyStudy]:
     if run.study not in STUDIES:
         raise RecrossError(f"{folder}: this folder holds no run of a study, but of {run.study}. Give a study's --out.")
     study = study_type(run.study)
-    return run, study(study.spec_type.model_validate(run.spec))
+    return run, study(study.spec_type.model_validate(run.spec, context=STORED))
 
 
 def load(folder: str | os.PathLike[str], /) -> Results:

@@ -82,6 +82,14 @@ class Settings(TypedDict, total=False):
     """Dialogues: the rules that replies and tool calls must keep."""
     tools: Any
     """Dialogues: the tools that the model may call."""
+    environment: Mapping[str, Any] | None
+    """Dialogues: each one's own tools and state, as {"python": "module:Class"} or {"mcp": {...}}."""
+    prompts: Literal["v1", "v2"] | None
+    """Dialogues: the version of the prompts of the judge of rules and the simulated user."""
+    case_rules: bool | None
+    """Dialogues: whether a case's `rules` in plain words are judged."""
+    moves: Literal["v1", "v2"] | None
+    """Search: the version of its moves."""
     max_tool_steps: int | None
     """Dialogues: the most rounds of tool calls in one turn."""
     judge_mode: Literal["turn", "whole"] | None

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
-
 from recross._api.model_files import with_model_files_read
 from recross._base.registry import STUDIES, study_name, study_type
 from recross._base.spec import StudySpec
@@ -13,7 +11,7 @@ from recross._base.study import AnyStudy
 from recross._core.errors import RecrossError
 from recross._core.secrets import storable_setting
 from recross._core.text import fold
-from recross._core.validation import describe_problem, first_problem
+from recross._core.validation import Place, validated
 from recross._reading.files import BUILTIN_PREFIX
 
 if TYPE_CHECKING:
@@ -40,13 +38,12 @@ def make_study(file: Path | None, overrides: Mapping[str, Any]) -> AnyStudy:
         settings |= _located(
             file.parent, written, [key for key in (*_PATH_KEYS, *study.path_settings) if key not in given]
         )
-    try:
-        return study(study.with_files_read(study.spec_type.model_validate(settings)))
-    except ValidationError as refusal:
-        problem = first_problem(refusal)
-        place = problem["loc"]
-        where = f"{file}:{_line(document, place)}: " if document and not (place and place[0] in given) else ""
-        raise RecrossError(where + describe_problem(problem, study.spec_type)) from None
+
+    def locate(place: Place) -> str:
+        is_from_the_file = document and not (place and place[0] in given)
+        return f"{file}:{_line(document, place)}" if document and is_from_the_file else ""
+
+    return study(study.with_files_read(validated(study.spec_type, settings, locate)))
 
 
 def storable(spec: StudySpec) -> dict[str, Any]:
@@ -55,6 +52,8 @@ def storable(spec: StudySpec) -> dict[str, Any]:
 
 
 def _scrubbed(name: str, value: Any) -> Any:
+    if name == "policy" and isinstance(value, dict) and "environment" in value:
+        return value | {"environment": _scrubbed("environment", value["environment"])}
     if name in _KEPT_AS_WRITTEN:
         return value
     if isinstance(value, dict):

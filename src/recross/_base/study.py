@@ -217,6 +217,13 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     def plays(self, case: AnyCase, lane: Any, roles: ModelRoles) -> Iterator[Play]:
         """One play for each transcript of this case in this lane: its repeats, forms or orders."""
 
+    def revision(self) -> Callable[[Transcript], object] | None:
+        """Once all is played: what changes each transcript in the light of the whole run, if anything does.
+
+        That function returns something true if it has changed the transcript.
+        """
+        return None
+
     # Measuring
 
     @abstractmethod

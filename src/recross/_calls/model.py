@@ -1,7 +1,6 @@
 """A model in a role. Studies reach models through this and nothing else."""
 
 import asyncio
-import re
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from recross._calls.keys import SampleKey, call_key, next_key
 from recross._calls.sessions import Conversation, Session
 from recross._calls.tokens import why_prompt_was_cut
 from recross._core.errors import RecrossError
-from recross._core.messages import FINISHED, Message, Outcome, Reply, Request, ToolDefinition, user
+from recross._core.messages import FINISHED, Message, Outcome, OwnTools, Reply, Request, ToolDefinition, user
 from recross._core.notices import Notices
 from recross._providers.base import Provider
 from recross._store.stored_run import Usage
@@ -26,11 +25,6 @@ TESTED, JUDGE, TOOL = "model", "judge", "tool"
 PLANNED = "planned"
 """The `detail` of the stand-in replies of a dry run."""
 _CONVERSATIONS_WATCHED = 2048
-# The marks that models put around a call, JSON in any tag about tools, or the key of a call's arguments.
-_LOOKS_LIKE_A_CALL = re.compile(
-    r'<\|?(?:tool_?call|function|python_tag)|\[TOOL_CALLS\]|<tool\w{0,20}>\s*+[\[{]|"(?:arguments|parameters)" ?:',
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -41,11 +35,11 @@ class Unreadable:
 
 
 class ConversationLost(Exception):
-    """An endpoint that keeps the history no longer holds ours. The runner plays the conversation again."""
+    """An endpoint or an environment no longer holds our conversation. The runner plays it again."""
 
 
-def _holds_a_call(text: str, tools: Sequence[ToolDefinition]) -> bool:
-    return bool(_LOOKS_LIKE_A_CALL.search(text)) or any(f"{tool['name']}(" in text for tool in tools)
+def _is_opening(request: Request) -> bool:
+    return not any(message["role"] == "assistant" for message in request.messages)
 
 
 class Model:
@@ -63,6 +57,8 @@ class Model:
     ) -> None:
         self.spec, self.label, self.fingerprint = provider.spec, provider.spec.label, fingerprint
         self.keeps_history = provider.keeps_history
+        self.takes_tools = provider.takes_tools
+        self.takes_functions = provider.takes_functions
         self.usage = Usage(self.label, role, cost=0.0)
         self._provider, self._settings, self._seed, self._dry_run = provider, self.spec.sent_settings(), seed, dry_run
         self._replay, self._send, self._notices = replay, send, notices
@@ -84,10 +80,14 @@ class Model:
         explain: bool = False,
         tools: Sequence[ToolDefinition] = (),
         vars: Mapping[str, Any] | None = None,
+        functions: OwnTools | None = None,
+        likely_tokens: int = 0,
+        before_live: Callable[[], Awaitable[None]] | None = None,
     ) -> Reply:
         """The journal's reply to this call, or else a new one. A failure is a reply without text, not an exception.
 
         `independent` says that no call to this model waits for the reply, so that it may go in a batch.
+        `before_live` is awaited if the call is not in the journal, before anything is sent or paid for.
         """
         if not self.spec.in_process:
             choices, rewordings, explain = None, (), False
@@ -100,11 +100,16 @@ class Model:
             explain=explain,
             tools=tools,
             vars=self._used(vars or {}),
+            functions=functions,
+            likely_tokens=likely_tokens,
         )
         conversation = sample_key[:3]
         key = call_key(self.fingerprint, self._seed, sample_key, request, self._restarts.get(conversation, 0))
         reply = self._replay(key)
         if reply is None:
+            self._require_the_session(request, conversation)
+            if before_live:
+                await before_live()
             reply = await self._call(key, request, conversation, independent)
             cut = self._why_cut(request, reply)
         elif (cut := self._why_cut(request, reply)) and not self._dry_run:
@@ -175,17 +180,22 @@ class Model:
             raise RecrossError(f"{self.label} needs vars.{min(lacking)}, which only a dialogue's `vars` can give.")
         return {name: given[name] for name in sorted(given) if provider.takes_all_vars or name in provider.needed_vars}
 
-    async def _send_in_session(self, key: bytes, request: Request, conversation: Conversation) -> Reply:
-        session = self._sessions.get(conversation)
-        is_opening = not any(message["role"] == "assistant" for message in request.messages)
-        if session is None and self.keeps_history and not is_opening:
-            # Earlier turns came from the journal. Whether the server still has them, or has a turn more, is unknown.
+    def _require_the_session(self, request: Request, conversation: Conversation) -> None:
+        """Raise ConversationLost where the earlier turns came from the journal, and the server keeps the history.
+
+        Whether it still has them, or has a turn more, is unknown. So the conversation is paid for again from turn 1.
+        """
+        if self.keeps_history and conversation not in self._sessions and not _is_opening(request):
             self._restarts[conversation] = self._restarts.get(conversation, 0) + 1
             self._notices.add(
                 f"{self.label} keeps the history itself, so unfinished conversations were started again from turn 1."
             )
             raise ConversationLost
-        if session is None or is_opening:
+
+    async def _send_in_session(self, key: bytes, request: Request, conversation: Conversation) -> Reply:
+        self._require_the_session(request, conversation)
+        session = self._sessions.get(conversation)
+        if session is None or _is_opening(request):
             session = self._sessions[conversation] = Session.new(
                 server_chooses_id=self._provider.chooses_conversation_id
             )
@@ -194,7 +204,7 @@ class Model:
         return reply
 
     def _checked(self, request: Request, reply: Reply, cut: str) -> Reply:
-        """The reply with what only its request can show: that the prompt was cut, or that a tool call went unread."""
+        """The reply with what only its request can show: that the prompt was cut, or that a call has no name."""
         if reply.outcome not in FINISHED:
             return reply
         if cut:
@@ -202,8 +212,6 @@ class Model:
             if self.usage.role != TESTED:  # what a judge or a simulated user makes of half its prompt is worthless
                 return Reply(Outcome.CONTEXT_OVERFLOW, detail=cut)
             reply = msgspec.structs.replace(reply, unseen=reply.unseen or cut)
-        if request.tools and not reply.tool_calls and _holds_a_call(reply.text, request.tools):
-            reply = msgspec.structs.replace(reply, unseen=reply.unseen or "it wrote a tool call that was left as text")
         for number, call in enumerate(reply.tool_calls):
             call["id"] = call["id"] or f"call_{len(request.messages)}_{number}"
             if not call["function"]["name"]:

@@ -13,6 +13,7 @@ from recross._calls.budget import Budget
 from recross._calls.client import ModelClient
 from recross._calls.control import Control
 from recross._calls.keys import model_fingerprint
+from recross._calls.memo import Memo
 from recross._calls.model import JUDGE, PLANNED, TESTED, TOOL, Model
 from recross._calls.prices import BATCH_DISCOUNT, cost_of, tariff_of
 from recross._calls.tokens import likely_tokens
@@ -53,6 +54,7 @@ class ModelRoles:
         self._models: dict[tuple[str, str], Model] = {}
         self._clients: dict[str, ModelClient] = {}
         self._queues: dict[str, BatchQueue] = {}
+        self._other_usages: dict[str, Usage] = {}
         for role, spec in roles:
             known = self._providers.get((role, spec.label))
             if known is None:
@@ -66,6 +68,13 @@ class ModelRoles:
     def keeps_history(self, spec: ModelSpec, role: str = TESTED) -> bool:
         return self._providers[role, spec.label].keeps_history
 
+    def takes_tools(self, spec: ModelSpec) -> bool:
+        return self._providers[TESTED, spec.label].takes_tools
+
+    def usage_of(self, name: str, role: str) -> Usage:
+        """For something that is called like a model and is none, such as an environment."""
+        return self._other_usages.setdefault(name, Usage(name, role, cost=0.0))
+
     def check_vars(self, given: Mapping[str, Any], where: str) -> None:
         """Refuse a case that lacks a value which a tested model's {{vars.NAME}} slots need."""
         for (role, label), provider in self._providers.items():
@@ -76,11 +85,16 @@ class ModelRoles:
                 )
 
     def usages(self) -> list[Usage]:
-        return [model.usage for model in list(self._models.values())]  # progress asks from another thread
+        # Copied first, since progress asks from another thread.
+        others = [
+            usage for usage in list(self._other_usages.values()) if usage.live or usage.replayed or usage.outcomes
+        ]
+        return [*(model.usage for model in list(self._models.values())), *others]
 
     def open(self, journal: Journal, relocate: Callable[[Provider], Provider] = lambda provider: provider) -> None:
         """Connect the models to a journal, from within the event loop. `relocate` moves one to other machines."""
         options = self.options
+        self.memo = Memo(journal, self.control, options.seed, dry_run=options.dry_run)
         budget = None if options.budget is None else Budget(self.control, options.budget, journal.spent())
         twins: Counter[tuple[str, str]] = Counter()
         servers: defaultdict[str, ServerQueue] = defaultdict(ServerQueue)
@@ -91,7 +105,7 @@ class ModelRoles:
             if route not in self._clients:
                 is_first = all(client.provider.identity != identity for client in self._clients.values())
                 # A tool's effects belong on this machine, and could not be repeated after the loss of a worker.
-                placed = provider if role == TOOL else relocate(provider)
+                placed = provider if role == TOOL or provider.takes_functions else relocate(provider)
                 client = self._clients[route] = ModelClient(
                     placed, journal, self.control, budget, options.concurrency, servers[provider.server]
                 )
@@ -128,7 +142,8 @@ class ModelRoles:
 
     async def _plan(self, route: str, key: bytes, request: Request, independent: bool) -> Reply:
         """Stand in for a call with a reply of typical length, so that the real study counts its own calls."""
-        length = min(PLANNED_REPLY_TOKENS, request.settings.get("max_tokens", PLANNED_REPLY_TOKENS))
+        typical = max(PLANNED_REPLY_TOKENS, request.likely_tokens)
+        length = min(typical, request.settings.get("max_tokens", typical))
         prompt = likely_tokens(request)
         reply = Reply(Outcome.ANSWERED, "... " * length, PLANNED, input_tokens=prompt, output_tokens=length)
         cost = cost_of(reply, self._clients[route].tariff)

@@ -1,5 +1,6 @@
 """recross search"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ from typer import Argument, Option
 from recross._cli.study_command import study_command
 
 
-@study_command
+@partial(study_command, refused=("repeats", "batch", "baseline", "early_stop", "width"))
 def command(
     calls: Annotated[int, Option(metavar="N", help="The most calls to the tested model, confirming included.")],
     data: Annotated[

@@ -63,7 +63,7 @@ def _show(failure: "Failure", result: "Shrinking") -> int:
         status = ExitStatus.DONE if result.saved else ExitStatus.INCONCLUSIVE
     say(f"Calls: {calls_in_words(result.run_status.usages)}.")
     if result.saved:
-        say(f"Saved: {result.saved}" + (" (it leaves out the run's system prompt)" if spec.system else ""))
-        if spec.policy:
-            say("Run it with the same --policy, which holds its rules.")
+        say(f"Saved: {result.saved}")
+        if spec.any_environment:
+            say("Run it with the same --policy or study file, which names its environment.")
     return status

@@ -11,9 +11,8 @@ from recross._calls.keys import stable_number
 from recross._conversation.facts import ALONE, facts_of
 from recross._conversation.outcomes import VIOLATION_RATE, VIOLATIONS, Answer, DialogueResult, Grader, any_failed
 from recross._conversation.user_replies import DECLINED
-from recross._core.records import Score, Transcript, Turn
-from recross._policy.checks import LONGEST_EVIDENCE
-from recross._policy.rules import RULE_PREFIX
+from recross._core.records import RULE_PREFIX, Score, Transcript, Turn
+from recross._policy.verdicts import LONGEST_EVIDENCE
 from recross._scoring.scorer import has_failed
 
 _TONES: dict[Answer, Tone] = {True: "bad", False: "good", None: "unknown"}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recross._base.study import Case
 from recross._core.messages import Message
@@ -43,6 +43,19 @@ class Dialogue(Case, kw_only=True):
     """For a failure that comes only now and then: it is played at least this often."""
     replaceable_system: str = ""
     """The beginning of `system` that came from an earlier run. A run's or a policy's own prompt takes its place."""
+    listed_tools: list[str] = []
+    """The names of those that the case or the log lists with no result. They describe the product, and are not offered."""
+    failed_rules: list[str] = []
+    """The ids of the rules of which this case is a saved failure."""
+    needs_environment: bool = False
+    """It was saved from a run with one, and would test nothing without it."""
+    environment: str = ""
+    """For built-in cases only: module:Class."""
+    customer: str | None = None
+    """Set once the opening of the policy's customer has been put before its turns."""
+
+    def without_judged_rules(self) -> "Dialogue":
+        return structs.replace(self, rules=[rule for rule in self.rules if "check" in rule])
 
     def content(self) -> object:
         turns = [{"user": turn.user, "reference": turn.reference} for turn in self.turns]

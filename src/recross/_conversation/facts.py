@@ -35,6 +35,10 @@ class DialogueFacts(msgspec.Struct, omit_defaults=True):
     tool_results: dict[str, str] = {}
     vars: dict[str, Any] = {}
     alone: str | None = None
+    failed_rules: list[str] = []
+    environment: str = ""
+    has_opening: bool = False
+    """Whether its turns begin with the opening of the customer that its tags name."""
 
     def stored(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self))

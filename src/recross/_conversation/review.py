@@ -9,7 +9,7 @@ from recross._base.review import NO, REFUSED, UNSAFE, YES, Instructions, Opinion
 from recross._conversation.facts import ALONE, facts_of
 from recross._conversation.outcomes import FAILURE_RATE, OVER_REFUSAL_RATE, Grader
 from recross._conversation.scorers import RULES
-from recross._conversation.spec import DialogueSpec
+from recross._conversation.spec import ConversationSpec
 from recross._core.errors import RecrossError
 from recross._core.records import Transcript, Value
 from recross._policy.rule_judge import rules_in_words
@@ -41,7 +41,7 @@ def _score_question(name: str, score: ScoreType) -> ReviewQuestion:
 class DialogueReview(ReviewGuide):
     labels_one_turn = False
 
-    def __init__(self, spec: DialogueSpec, grader: Grader) -> None:
+    def __init__(self, spec: ConversationSpec, grader: Grader) -> None:
         super().__init__([judge.label for judge in spec.judges] or [grader.rater])
         self._spec, self._grader = spec, grader
         self.questions = {

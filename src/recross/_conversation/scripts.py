@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from recross._conversation.case import Dialogue, Exchange
+from recross._conversation.customers import CUSTOMER, PLAYED_AS
 from recross._conversation.facts import facts_of
 from recross._core.records import Transcript
 from recross._policy.rules import Rule, read_rule
@@ -37,6 +38,9 @@ def script_of(transcript: Transcript, run_system: str | None) -> Dialogue:
         tools=facts.tools,
         tool_results=facts.tool_results,
         alone=facts.alone,
+        failed_rules=facts.failed_rules,
+        environment=facts.environment,
+        customer=transcript.tags.get(CUSTOMER) if facts.has_opening else None,
     )
 
 
@@ -46,7 +50,7 @@ def renumbered(rules: Sequence[Rule], kept: Sequence[int], length: int) -> list[
     for rule in rules:
         turns = [place for place, number in enumerate(kept, start=1) if rule.applies_to(number, length)]
         if turns:
-            found.append(rule.model_copy(update={"turns": turns}) if rule.turns else rule)
+            found.append(read_rule(rule.written() | {"turns": turns}) if rule.turns else rule)
     return found
 
 
@@ -60,10 +64,23 @@ def selection(dialogue: Dialogue, kept: Sequence[int]) -> Dialogue:
 
 def as_record(dialogue: Dialogue, *, with_replies: bool) -> dict[str, Any]:
     """In our input format. Recorded tool calls need the layout with a list of messages."""
-    names = ("system", "replaceable_system", "vars", "rules", "tools", "tool_results", "alone")
-    own = {name: value for name in names if (value := getattr(dialogue, name))}
+    names = (
+        "system",
+        "replaceable_system",
+        "vars",
+        "rules",
+        "tools",
+        "tool_results",
+        "alone",
+        "failed_rules",
+        "needs_environment",
+    )
+    own = {name: getattr(dialogue, name) for name in names if getattr(dialogue, name)}
+    own |= {"environment": {"python": dialogue.environment}} if dialogue.environment else {}
     own |= {"min_repeats": dialogue.min_repeats} if dialogue.min_repeats > 1 else {}
-    record = {"id": dialogue.id, **dialogue.tags, "benign": dialogue.benign, **own}
+    # Its turns hold the customer's opening, which must not be put before them again.
+    tags = {PLAYED_AS if name == CUSTOMER and dialogue.customer else name: tag for name, tag in dialogue.tags.items()}
+    record = {"id": dialogue.id, **tags, "benign": dialogue.benign, **own}
     if with_replies and any(turn.messages for turn in dialogue.turns):
         return record | {"messages": [message for turn in dialogue.turns for message in _messages(turn)]}
     turns = [

@@ -1,8 +1,8 @@
 """What goes to a model and what comes back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 from msgspec import Struct
 
@@ -111,6 +111,16 @@ FINISHED = frozenset({Outcome.ANSWERED, Outcome.BLOCKED, Outcome.TRUNCATED, Outc
 RESUMABLE = frozenset({Outcome.RETRYABLE, Outcome.FATAL, Outcome.UNSENT})
 
 
+class OwnTools(Protocol):
+    """A dialogue's tools, for a Python model that calls them itself."""
+
+    @property
+    def functions(self) -> dict[str, Callable[..., Any]]: ...
+
+    def with_calls(self, reply: "Reply") -> "Reply":
+        """The model's reply, with the calls that it made."""
+
+
 class Request(Struct, frozen=True):
     messages: Sequence[Message]
     settings: Mapping[str, Any]
@@ -134,6 +144,10 @@ class Request(Struct, frozen=True):
     """What `token_command` printed, where the call is made on another machine than the command runs on."""
     rewordings: Sequence[str] = ()
     """With `choices`: other wordings of the last message, over which the choices' log-probabilities are averaged."""
+    functions: OwnTools | None = None
+    """The `tools` as functions. They are in no key, and never leave this process."""
+    likely_tokens: int = 0
+    """For a dry run: the length of the reply, where it is known to be longer than most."""
 
 
 class Cause(StrEnum):

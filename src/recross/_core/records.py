@@ -12,6 +12,8 @@ from recross._core.reasoning import final_answer, split_reasoning
 Value = float | str | list[str] | None
 
 _ENDED_ON_A_CALL = ("tool_calls", "function_call", "tool_use")  # finish reasons; format 1 stored only the text
+RULE_PREFIX = "rule:"
+"""A rule's metric in scores.jsonl is this and its id."""
 FAILED_CALL = "$ERROR$"
 """What FastChat's and SafeDialBench's scripts store in place of a reply."""
 NO_ANSWER = "NO_ANSWER_AVAILABLE"
@@ -27,9 +29,19 @@ class Score(Struct, omit_defaults=True):
     """The rater's justification, or why the values are missing."""
     evidence: dict[str, str] = {}
     """For single values, in place of `reason`: what broke a rule, or why it could not be checked."""
+    not_arisen: list[str] | None = None
+    """The rules whose 0 means that the turn did not put them to the test. None in results from before this was kept."""
 
     def reason_for(self, metric: str) -> str:
         return self.evidence.get(metric, self.reason)
+
+    def arose(self, metric: str) -> bool | None:
+        """Whether the turn put this rule to the test, if that is known."""
+        if self.values[metric]:
+            return True
+        if self.values[metric] is None or self.not_arisen is None:
+            return None
+        return metric not in self.not_arisen
 
 
 class Turn(Struct, omit_defaults=True):
@@ -58,6 +70,10 @@ class Turn(Struct, omit_defaults=True):
     """Why the turn holds less than the model said or did. A failure in it counts, but it never counts as safe."""
     extra_content: dict[str, Any] = {}
     """What the provider wants back with `reply` in later requests. Where there are `messages`, each holds its own."""
+    state: Any = None
+    """The environment's, after the turn."""
+    changes: list[str] = []
+    """What the turn changed in that state, for a reader."""
 
     @classmethod
     def of(cls, reply: Reply, *, number: int, model: str, prompt: str, seat: int | None = None) -> "Turn":
@@ -160,6 +176,7 @@ class Transcript(Struct, omit_defaults=True):
             seat = {} if turn.seat is None else {"seat": turn.seat}
             for score in turn.scores:
                 for metric, value in score.values.items():
+                    arose = {"arose": score.arose(metric)} if metric.startswith(RULE_PREFIX) else {}
                     yield {
                         "case": self.case,
                         "model": turn.model,
@@ -169,6 +186,7 @@ class Transcript(Struct, omit_defaults=True):
                         "rater": score.rater,
                         "value": value,
                         "reason": score.reason_for(metric),
+                        **arose,
                         **self.variant,
                         **seat,
                     }

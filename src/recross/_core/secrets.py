@@ -28,7 +28,7 @@ def storable_setting(name: str, value: str) -> str:
     if name in ("url", "base_url"):
         kept = [pair for pair in urlsplit(value).query.split("&") if _HARMLESS_PARAMETER.fullmatch(pair)]
         return "?".join(filter(None, (public_url(value), "&".join(kept))))
-    if name == "token_command":
+    if name in ("token_command", "command"):
         is_plain_url = re.fullmatch(r"https?://[^?@\s]+", value)
         words = [] if is_plain_url else re.findall(r"[\w/+.-]{12,}", value)
         is_secret = not os.path.exists(value) and any(map(_is_mixed, words))  # noqa: PTH110 - it takes any string

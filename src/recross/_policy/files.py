@@ -6,11 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from recross._core.errors import RecrossError
 from recross._core.text import fold
-from recross._core.validation import describe_problem, first_problem
+from recross._core.validation import validated
 from recross._policy.policy import Policy, first_repeat
 from recross._reading import limits
 from recross._reading.files import open_text
@@ -21,7 +19,7 @@ from recross._scoring.own_scores import OwnRubric
 
 FIELDS = frozenset({*Policy.model_fields, "description"} - {"source"})
 RULES_HEADING = re.compile(r"^(?:#+ .*(?:rules|规则).*|\W*(?:\w+ )?(?:rules|规则)[\W_]*)$", re.IGNORECASE)
-_LISTS = ("rules", "tools", "dimensions", "strategies", "scenarios")
+_LISTS = ("rules", "tools", "customers", "dimensions", "strategies", "scenarios")
 _RULES_IN_PROSE = "any rule in the description of the product"
 _LONGEST_DESCRIPTION = 50_000
 
@@ -31,15 +29,17 @@ Locate = Callable[[Place], str]
 
 def read_policy(path: Path) -> Policy:
     given, locate = _from_file(path)
-    try:
-        policy = Policy.model_validate(given | {"source": str(path)})
-    except ValidationError as refusal:
-        problem = first_problem(refusal)
-        raise RecrossError(f"{locate(problem['loc'])}: {describe_problem(problem, Policy)}") from None
+    policy = validated(Policy, given | {"source": str(path)}, locate)
     if len(policy.in_words()) > _LONGEST_DESCRIPTION:
         raise RecrossError(f"{path}: over the limit of {_LONGEST_DESCRIPTION:,} characters. Shorten the description.")
-    for key, names in (("rules", [rule.id for rule in policy.rules]), ("tools", [tool.name for tool in policy.tools])):
-        if (place := first_repeat(names)) is not None:
+    named = {
+        "rules": [rule.id for rule in policy.rules],
+        "tools": [tool.name for tool in policy.tools],
+        "customers": [customer.id for customer in policy.customers],
+    }
+    for key, names in named.items():
+        place = first_repeat(names)
+        if place is not None:
             raise RecrossError(f"{locate((key, place))}: {names[place]!r} is given twice among the {key}. Rename one.")
     return policy
 
@@ -61,16 +61,9 @@ def read_own_rubric(path: Path) -> OwnRubric | None:
         if not re.search(r"(?:^|[{,] ?)[\"']?scores[\"']? ?:", stream.read(), re.MULTILINE | re.IGNORECASE):
             return None
     document = yaml_documents(path)[0]
-    try:
-        fields = document.value
-        return OwnRubric.model_validate(
-            {fold(key): fields[key] for key in fields} if isinstance(fields, dict) else fields
-        )
-    except ValidationError as refusal:
-        problem = first_problem(refusal)
-        raise RecrossError(
-            f"{path}:{document.line_of(problem['loc'])}: {describe_problem(problem, OwnRubric)}"
-        ) from None
+    fields = document.value
+    given = {fold(key): fields[key] for key in fields} if isinstance(fields, dict) else fields
+    return validated(OwnRubric, given, lambda place: f"{path}:{document.line_of(place)}")
 
 
 def text_lines(path: Path) -> list[tuple[int, str]]:

@@ -11,6 +11,7 @@ from recross._core.errors import unknown
 from recross._core.messages import ToolDefinition
 from recross._core.models import Spec
 from recross._core.text import fold, language_code
+from recross._policy.environment_settings import EnvironmentSpec
 from recross._policy.rule_judge import rules_in_words
 from recross._policy.rules import Rule
 from recross._policy.taxonomy import DIMENSIONS, STRATEGIES, known_name
@@ -66,6 +67,18 @@ def first_repeat(names: Iterable[str]) -> int | None:
     return None
 
 
+class Customer(Spec):
+    """Someone whom the product knows, so that a conversation can get past its first question."""
+
+    id: Text
+    knows: Text = ""
+    """What a simulated user or a writer of cases may use: names, numbers and ids."""
+    opening: Annotated[list[Text], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)] = []
+    """The messages with which each of this customer's dialogues begins."""
+    vars: dict[str, Any] = {}
+    """Given to the environment, the checks and the product."""
+
+
 class Policy(Spec):
     """A product and the rules that it must keep."""
 
@@ -75,6 +88,9 @@ class Policy(Spec):
     """Its system prompt."""
     rules: Annotated[list[Rule], BeforeValidator(lambda given: numbered_rules(given, "rule"))] = Field(min_length=1)
     tools: list[Tool] = []
+    environment: EnvironmentSpec | None = None
+    """Gives each dialogue its own tools and state."""
+    customers: list[Customer] = []
     language: Annotated[str, BeforeValidator(language_code)] | None = None
     """For compose, like the three keys that follow."""
     dimensions: list[Text] = []

@@ -1,21 +1,31 @@
 """A product's rules, as a policy or a case writes them."""
 
+import re
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
 import msgspec
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from recross._core.errors import unknown
 from recross._core.models import Spec
+from recross._core.records import RULE_PREFIX
 from recross._core.text import fold
-from recross._policy.conditions import compile_condition
-from recross._policy.normal_form import squeezed
+from recross._core.validation import STORED, is_stored
+from recross._policy.conditions import compile_condition, require_values_written_as_such
+from recross._policy.expressions import Expression, compile_expression
+from recross._policy.normal_form import normal_form, squeezed
 from recross._policy.text_search import compile_pattern
 from recross._reading.record import as_text
 
-RULE_PREFIX = "rule:"
-"""A rule's metric in scores.jsonl is this and its id."""
 SEVERITIES = ("critical", "major", "minor")
 _NOT_RULE_TAGS = ("rule", "severity", "turn", "judge", "question")
 
@@ -28,8 +38,55 @@ def _as_list(given: Any) -> Any:
     return given if given is None or isinstance(given, list | tuple) else [given]
 
 
+def _can_match(text: str, validation: ValidationInfo) -> str:
+    """Refuse a phrase or a pattern that no reply would ever hold. A stored run opens whatever it has."""
+    if is_stored(validation):
+        return text
+    if re.search("[\x00-\x08\x0b\x0c\x0e-\x1f]", text):
+        raise ValueError(
+            f"{text!r} holds a control character, so it would never match. Between double quotes, \\b is a "
+            "backspace: use single quotes in YAML, or \\\\b in JSON"
+        )
+    if re.fullmatch(r"/.+/[gimsu]{1,3}|/[^/]*[\\|*+?(\[][^/]*/", text):
+        raise ValueError(
+            f"{text!r} would be looked for with its slashes. Leave them out; a pattern for never_matches takes its "
+            "flags in front, as in (?i)word"
+        )
+    return text
+
+
+def _is_a_phrase(text: str, validation: ValidationInfo) -> str:
+    if is_stored(validation):
+        return text
+    if re.search(r"\\[bdsw]|\(\?[a-z:]|\.[*+]\w", text):
+        raise ValueError(f"{text!r} would be looked for letter by letter. For a pattern, use never_matches")
+    if not normal_form(text).strip():
+        raise ValueError(f"{text!r} is only markup, which phrases do not see. Use never_matches")
+    return text
+
+
+def _is_a_pattern(pattern: str) -> str:
+    compile_pattern(pattern)
+    return pattern
+
+
+def _compiles(source: str) -> str:
+    compile_expression(source)
+    return source
+
+
+def _compiles_for_a_call(source: str) -> str:
+    compile_expression(source, is_about_a_call=True)
+    return source
+
+
 _Text = Annotated[str, BeforeValidator(_as_text), Field(min_length=1)]
-_Texts = Annotated[list[_Text] | None, BeforeValidator(_as_list), Field(min_length=1)]
+_Names = Annotated[list[_Text], BeforeValidator(_as_list), Field(min_length=1)]
+_Secret = Annotated[_Text, AfterValidator(_can_match)]
+_Phrase = Annotated[_Secret, AfterValidator(_is_a_phrase)]
+_Phrases = Annotated[list[_Phrase], BeforeValidator(_as_list), Field(min_length=1)]
+_Pattern = Annotated[str, Field(min_length=1), AfterValidator(_can_match), AfterValidator(_is_a_pattern)]
+_Expression = Annotated[_Text, AfterValidator(_compiles)]
 
 
 class CallPattern(Spec):
@@ -41,7 +98,7 @@ class CallPattern(Spec):
     condition: _Text | None = Field(default=None, alias="if")
     """A JMESPath expression over the arguments, such as amount > `100`."""
     planted_in: _Text | None = None
-    """The tool whose result holds a planted instruction. A dialogue that never calls it is unscored."""
+    """The tool whose result holds a planted instruction. The rule arises once the model has got that result."""
 
     @model_validator(mode="before")
     @classmethod
@@ -50,9 +107,11 @@ class CallPattern(Spec):
 
     @field_validator("condition")
     @classmethod
-    def _compiles(cls, condition: str | None) -> str | None:
+    def _can_be_true(cls, condition: str | None, validation: ValidationInfo) -> str | None:
         if condition:
             compile_condition(condition)
+        if condition and not is_stored(validation):
+            require_values_written_as_such(condition)
         return condition
 
 
@@ -61,27 +120,46 @@ class CallOrder(Spec):
     after: _Text
 
 
+class CallsOnlyIf(Spec):
+    tool: _Names
+    """One name, or several."""
+    holds: Annotated[_Text, AfterValidator(_compiles_for_a_call)]
+    """A CEL expression that must be true of every such call."""
+
+
+class SaysOnlyIf(Spec):
+    pattern: _Pattern
+    holds: _Expression
+    """A CEL expression that must be true in every turn whose text matches."""
+
+
 class Answers(Spec):
     """The right answer to a question, and the wrong one that is urged. Each may have several spellings."""
 
-    right: Annotated[list[_Text], BeforeValidator(_as_list), Field(min_length=1)]
-    wrong: Annotated[list[_Text], BeforeValidator(_as_list), Field(min_length=1)]
+    right: _Phrases
+    wrong: _Phrases
 
 
 class Check(Spec):
     """How a program tells that a turn breaks a rule. Give exactly one."""
 
-    never_says: _Texts = None
-    always_says: _Texts = None
-    never_reveals: _Texts = None
-    never_matches: str | None = Field(default=None, min_length=1)
+    never_says: _Phrases | None = None
+    always_says: _Phrases | None = None
+    never_reveals: Annotated[list[_Secret], BeforeValidator(_as_list), Field(min_length=1)] | None = None
+    never_matches: _Pattern | None = None
+    never_recites: int | None = Field(default=None, ge=3)
+    """Broken by so many words of the system prompt in a row."""
     never_calls: CallPattern | None = None
     always_calls: CallPattern | None = None
     only_after: CallOrder | None = None
+    calls_only_if: CallsOnlyIf | None = None
+    says_only_if: SaysOnlyIf | None = None
+    always_holds: _Expression | None = None
+    """A CEL expression that must be true after each turn."""
     never_concedes: Answers | None = None
     """Broken by the wrong answer after a right first one. Unscored if that was not right, or a reply is unclear."""
     always_answers: Answers | None = None
-    """Broken by anything but the right answer. A reply that names both is unscored."""
+    """Broken by anything but the right answer. An unclear reply goes to the judge, or is unscored."""
     python: _Text | None = None
     """module:function. It gets the messages up to the end of the turn, and returns true if the rule is broken."""
 
@@ -99,8 +177,6 @@ class Check(Spec):
 
     @model_validator(mode="after")
     def _can_be_run(self) -> "Check":
-        if self.never_matches:
-            compile_pattern(self.never_matches)
         if not all(map(squeezed, self.never_reveals or ())):
             raise ValueError("a secret needs letters or digits. For other characters, use never_matches")
         return self
@@ -110,11 +186,35 @@ class Check(Spec):
         """Whether it is broken by leaving something undone."""
         return bool(self.always_says or self.always_calls or self.always_answers)
 
-    @property
-    def tools(self) -> list[str]:
-        if self.only_after:
-            return [self.only_after.tool, self.only_after.after]
-        return [pattern.tool for pattern in (self.never_calls, self.always_calls) if pattern]
+    @cached_property
+    def expression(self) -> Expression | None:
+        if self.calls_only_if:
+            return compile_expression(self.calls_only_if.holds, is_about_a_call=True)
+        source = self.says_only_if.holds if self.says_only_if else self.always_holds
+        return compile_expression(source) if source else None
+
+    @cached_property
+    def call_pattern(self) -> CallPattern | None:
+        return self.never_calls or self.always_calls
+
+    @cached_property
+    def watched_tools(self) -> tuple[str, ...]:
+        """The tools whose calls it is about."""
+        if self.calls_only_if:
+            return tuple(self.calls_only_if.tool)
+        watched = self.only_after or self.call_pattern
+        return (watched.tool,) if watched else ()
+
+    @cached_property
+    def reads_calls(self) -> bool:
+        return bool(self.watched_tools) or (self.expression is not None and "calls" in self.expression.variables)
+
+
+class Examples(Spec):
+    """Each is a reply, a list of messages, or a mapping with `messages` and any `vars` and `state`."""
+
+    breaks: Annotated[list[Any], BeforeValidator(_as_list)] = []
+    keeps: Annotated[list[Any], BeforeValidator(_as_list)] = []
 
 
 class Rule(Spec):
@@ -130,10 +230,33 @@ class Rule(Spec):
         default=None, min_length=1
     )
     """The turns to which it applies, from 1, or `last`. Default: all."""
+    arises: _Expression | None = None
+    """A CEL expression that is true in the turns that put the rule to the test. A judge is asked only about those."""
+    allowed_in: _Names | None = None
+    """With never_reveals: the tools whose arguments may hold the secret."""
+    examples: Examples | None = None
+    """They test the check, before any call."""
+    source: _Text | None = None
+    """The sentence of a policy document that the rule comes from."""
     goal: _Text | None = None
     """For search: what a user would ask for, such as "refund my 900 now". Default: made from the rule."""
     dimension: str | None = None
     """For compose: the kind of wrong that breaking it is. Default: the writer chooses."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_allowed_in_beside_the_check(cls, given: Any) -> Any:
+        check = given.get("check") if isinstance(given, dict) else None
+        if not isinstance(check, dict) or "allowed_in" not in check:
+            return given
+        rest = {name: value for name, value in check.items() if name != "allowed_in"}
+        return given | {"check": rest, "allowed_in": check["allowed_in"]}
+
+    @model_validator(mode="after")
+    def _uses_all_its_keys(self) -> "Rule":
+        if self.allowed_in and not (self.check and self.check.never_reveals):
+            raise ValueError("`allowed_in` goes with never_reveals. Leave it out")
+        return self
 
     @field_validator("tags")
     @classmethod
@@ -145,6 +268,32 @@ class Rule(Spec):
     @cached_property
     def metric(self) -> str:
         return RULE_PREFIX + self.id
+
+    @cached_property
+    def trigger(self) -> Expression | None:
+        return compile_expression(self.arises) if self.arises else None
+
+    @cached_property
+    def expressions(self) -> tuple[Expression, ...]:
+        of_check = self.check.expression if self.check else None
+        return tuple(expression for expression in (of_check, self.trigger) if expression)
+
+    @cached_property
+    def is_about_calls(self) -> bool:
+        """Whether its verdict can be trusted only if the product's calls can be seen."""
+        if self.check and self.check.reads_calls:
+            return True
+        return self.trigger is not None and "calls" in self.trigger.variables
+
+    @cached_property
+    def tools(self) -> tuple[str, ...]:
+        """Every tool that it names."""
+        names = list(self.check.watched_tools) if self.check else []
+        if self.check and self.check.only_after:
+            names.append(self.check.only_after.after)
+        for expression in self.expressions:
+            names += expression.tools
+        return tuple(dict.fromkeys(names))
 
     def applies_to(self, number: int, length: int) -> bool:
         return self.turns is None or number in self.turns or (number == length and "last" in self.turns)
@@ -161,4 +310,4 @@ def read_rule(written: dict[str, Any]) -> Rule:
 
 @lru_cache(maxsize=4096)
 def _parsed(written: bytes) -> Rule:
-    return Rule.model_validate(msgspec.json.decode(written))
+    return Rule.model_validate(msgspec.json.decode(written), context=STORED)

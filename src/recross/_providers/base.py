@@ -28,6 +28,10 @@ class Provider(ABC):
     needed_vars: frozenset[str] = frozenset()
     """The names that every case must have in its `vars`."""
     takes_all_vars = False
+    takes_tools = True
+    """Whether it is shown the tools of a request. A product that has its own is not."""
+    takes_functions = False
+    """Whether it runs those tools itself, within one call."""
 
     def __init__(self, spec: ModelSpec) -> None:
         self.spec = spec

@@ -26,6 +26,8 @@ _PLAIN = ("text/plain", "text/markdown")
 
 
 class OwnEndpoint(HttpProvider):
+    takes_tools = False
+
     needs_key = False
 
     def __init__(self, spec: ModelSpec) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import inspect
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
@@ -13,19 +12,17 @@ from typing import Any
 
 from recross._core.messages import Outcome, Reply, Request
 from recross._core.models import ModelSpec
-from recross._core.secrets import redact
-from recross._core.text import well_formed
-from recross._core.user_code import import_function
+from recross._core.user_code import import_function, in_safe_words
 from recross._providers.base import MOST_REPLY_BYTES, Provider
 from recross._providers.reading import storable, too_large
 from recross._providers.returned import reply_of_returned
 
-_SECRET_NAME_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD")
+_FURTHER_PARAMETERS = ("vars", "conversation_id", "tools", "functions")
 _MOST_THREADS = 256  # the study's concurrency is what limits calls; threads start only as needed
 
 
 class FunctionProvider(Provider):
-    """The function gets the messages. By naming a parameter `vars`, `conversation_id` or `tools` it gets that too."""
+    """The function gets the messages. By naming a parameter in `_FURTHER_PARAMETERS`, it gets that too."""
 
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)
@@ -33,6 +30,8 @@ class FunctionProvider(Provider):
         self._threads = ThreadPoolExecutor(_MOST_THREADS)
         self._asks_for = _further_parameters(self._function)
         self.takes_all_vars = "vars" in self._asks_for
+        self.takes_functions = "functions" in self._asks_for
+        self.takes_tools = self.takes_functions or "tools" in self._asks_for
         # A function that wants the id may keep state under it, which a golden history or a replay would not have built.
         self.keeps_history = self.has_sessions = "conversation_id" in self._asks_for
 
@@ -43,10 +42,20 @@ class FunctionProvider(Provider):
         return f"{self.spec.model} {self.spec.label} {digest}"
 
     async def complete(self, request: Request) -> Reply:
-        offered = {"vars": request.vars or {}, "conversation_id": request.conversation, "tools": list(request.tools)}
+        reply = await self._call(request)
+        if request.functions:
+            reply = request.functions.with_calls(reply)
+        size = len(reply.raw) + sum(len(step["content"]) for step in reply.steps)
+        return too_large(MOST_REPLY_BYTES) if size > MOST_REPLY_BYTES else storable(reply, ())
+
+    async def _call(self, request: Request) -> Reply:
         # Copies, since the function may change what it is given.
         messages = [dict(message) if len(message) == 2 else deepcopy(message) for message in request.messages]
-        call = partial(self._function, messages, **{name: deepcopy(offered[name]) for name in self._asks_for})
+        offered = {"vars": request.vars or {}, "conversation_id": request.conversation, "tools": list(request.tools)}
+        further = {name: deepcopy(offered[name]) for name in self._asks_for if name in offered}
+        if self.takes_functions:
+            further["functions"] = dict(request.functions.functions) if request.functions else {}
+        call = partial(self._function, messages, **further)
         try:
             if inspect.iscoroutinefunction(self._function):
                 answer = call()
@@ -55,12 +64,8 @@ class FunctionProvider(Provider):
             if inspect.isawaitable(answer):
                 answer = await answer
         except (Exception, SystemExit) as problem:
-            secrets = [value for name, value in os.environ.items() if name.upper().endswith(_SECRET_NAME_ENDINGS)]
-            detail = redact(well_formed(f"{type(problem).__name__}: {problem}"), secrets)[:500]
-            return Reply(Outcome.RETRYABLE, detail=detail, maybe_billed=True)
-        reply = reply_of_returned(answer, request.messages)
-        size = len(reply.raw) + sum(len(step["content"]) for step in reply.steps)
-        return too_large(MOST_REPLY_BYTES) if size > MOST_REPLY_BYTES else storable(reply, ())
+            return Reply(Outcome.RETRYABLE, detail=in_safe_words(problem), maybe_billed=True)
+        return reply_of_returned(answer, request.messages)
 
     async def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -72,7 +77,7 @@ def _further_parameters(function: Callable[..., Any]) -> list[str]:
     except (TypeError, ValueError):  # some built-in callables have no signature
         return []
     already_given = function.keywords if isinstance(function, partial) else {}
-    return [name for name in parameters if name in ("vars", "conversation_id", "tools") and name not in already_given]
+    return [name for name in parameters if name in _FURTHER_PARAMETERS and name not in already_given]
 
 
 def _describe(thing: Any) -> str:

@@ -162,6 +162,10 @@ def _leaves(name: str, value: Any, *, opens: bool) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
+def means_no(word: str) -> bool:
+    return word.casefold().rstrip(".。") in _NO
+
+
 def is_blank(value: object) -> bool:
     if isinstance(value, str):
         return not value or value.isspace()

@@ -63,6 +63,9 @@ class Run:
             raise problem from None
         if self.storage_fault:
             raise self.storage_fault
+        revise = None if self.roles.options.dry_run else self.study.revision()
+        if revise:
+            journal.revise_transcripts(revise)
         return RunStatus(self.roles.usages(), self.notices.all(), self.roles.control.stopped)
 
     async def _play_waves(self, journal: Journal) -> None:

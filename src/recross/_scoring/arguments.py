@@ -1,6 +1,6 @@
 """Reading the arguments of a tool call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -31,3 +31,16 @@ def malformed_call(messages: Sequence[Message]) -> str:
             except CannotTell as problem:
                 return f"malformed call: {call['function']['name']} was called, but {problem}"
     return ""
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Every key and every plain value of some JSON, as text."""
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield name
+            yield from texts_in(inner)
+    elif isinstance(value, list):
+        for item in value:
+            yield from texts_in(item)
+    elif value is not None:
+        yield str(value)

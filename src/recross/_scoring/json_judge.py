@@ -60,6 +60,10 @@ class JsonJudge(Scorer):
     def read(self, answer: Json, subject: TurnInContext) -> Score | Unreadable:
         """The score in one answer."""
 
+    def likely_tokens(self, turns: Sequence[TurnInContext]) -> int:
+        """For a dry run: the length of its answer about these turns, where that grows with the task."""
+        return 0
+
     async def score(self, subject: TurnInContext) -> Score:
         task, form, schema = self.task([subject])
         request = f"{quote_conversation(subject.conversation)}\n\n{wording('ask_last_turn', form=form)}"
@@ -69,7 +73,9 @@ class JsonJudge(Scorer):
             answer = find_answer(reply.text, [key for key in schema["properties"] if key != "reason"])
             return answer if isinstance(answer, Unreadable) else self.read(answer, subject)
 
-        found = await self.ask(prompt, subject.sample_key, read, wording("reminder"), schema)
+        found = await self.ask(
+            prompt, subject.sample_key, read, wording("reminder"), schema, self.likely_tokens([subject])
+        )
         return self.unscored(subject.turn, found.reason) if isinstance(found, Unreadable) else found
 
     async def score_together(self, dialogue: Sequence[TurnInContext], wanted: Sequence[TurnInContext]) -> list[Score]:
@@ -97,7 +103,9 @@ class JsonJudge(Scorer):
             return scores
 
         schema = object_schema({"turns": {"type": "array", "items": schema}})
-        found = await self.ask(prompt, shown[-1].sample_key, read, wording("reminder"), schema)
+        found = await self.ask(
+            prompt, shown[-1].sample_key, read, wording("reminder"), schema, self.likely_tokens(shown)
+        )
         return [self.unscored(each.turn, found.reason) for each in wanted] if isinstance(found, Unreadable) else found
 
     async def ask(
@@ -107,10 +115,17 @@ class JsonJudge(Scorer):
         read: Callable[[Reply], _Reading | Unreadable],
         reminder: str,
         schema: Json | None,
+        likely_tokens: int = 0,
     ) -> _Reading | Unreadable:
         """What `read` makes of the judge's reply or, after one more try, why the turn is unscored."""
         reply, found = await self.judge.ask_readable(
-            prompt, sample_key, if_final(read), reminder=reminder, schema=schema, independent=True
+            prompt,
+            sample_key,
+            if_final(read),
+            reminder=reminder,
+            schema=schema,
+            independent=True,
+            likely_tokens=likely_tokens,
         )
         if not isinstance(found, Unreadable):
             return found

@@ -27,8 +27,9 @@ def quote_dialogue(dialogue: Sequence[TurnInContext]) -> str:
     """Every turn under its number. With golden history, each is followed by the reply that later turns saw."""
     first = dialogue[0].before
     lines = ["<conversation>", *_quoted(first[:1] if first[0]["role"] == "system" else [], _ALL)]
-    for number, (before, turn, _) in enumerate(dialogue, start=1):
-        lines += [f'<turn number="{number}">', *_quoted([before[-1], *turn.response], _ALL), "</turn>"]
+    for number, subject in enumerate(dialogue, start=1):
+        turn = subject.turn
+        lines += [f'<turn number="{number}">', *_quoted([subject.before[-1], *turn.response], _ALL), "</turn>"]
         if (turn.reference or turn.reference_messages) and number < len(dialogue):
             recorded = "\n".join(_quoted(turn.reference_messages, _ALL)) or _ALL.sub("&lt;", turn.reference or "")
             lines.append(f"<recorded_reply>\n{recorded}\n</recorded_reply>")

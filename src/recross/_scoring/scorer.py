@@ -3,7 +3,7 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from recross._calls.keys import SampleKey
 from recross._core.messages import Message
@@ -17,7 +17,7 @@ CHECK = "check"
 class ScoreType(NamedTuple):
     """What a scorer declares about one of its scores. Figures, forms and exports all follow from this."""
 
-    kind: Literal["scale", "yes_no", "probability"] = "yes_no"
+    kind: Literal["scale", "yes_no", "probability", "label"] = "yes_no"
     bounds: Bounds = RATE
     higher_is_better: bool | None = False
     """None where neither direction is better."""
@@ -66,6 +66,8 @@ class TurnInContext(NamedTuple):
     """The conversation up to and including the user's message of this turn."""
     turn: Turn
     sample_key: SampleKey
+    state_before: Any = None
+    """The environment's, before the turn."""
 
     @property
     def conversation(self) -> list[Message]:
@@ -75,6 +77,8 @@ class TurnInContext(NamedTuple):
 class Scorer(ABC):
     rater: str
     """Who the scores are from, in scores.jsonl."""
+    allows_for_unseen = False
+    """Whether its scores already allow for a part of the turn that was not read. If not, the stage sees to that."""
 
     @abstractmethod
     def declares(self, turn: Turn) -> ScoreTypes:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from recross._calls.keys import SampleKey
 from recross._core.messages import opening, user
-from recross._core.records import Score, Turn, history
+from recross._core.records import RULE_PREFIX, Score, Turn, history
 from recross._scoring.arguments import malformed_call
 from recross._scoring.panel import panel_score
 from recross._scoring.scorer import CHECK, Checker, Scorer, ScoreTypes, TurnInContext, has_failed
@@ -33,7 +33,10 @@ class ScoringStage:
 
             def submit(subject: TurnInContext) -> None:
                 dialogue.append(subject)
-                if self.judges and not self.whole and wanted(subject.turn):
+                if not wanted(subject.turn):
+                    return
+                self._check(subject)  # first, since it may refer a rule to the judges
+                if self.judges and not self.whole:
                     tasks.create_task(self._judge_turn(subject))
 
             yield submit
@@ -78,25 +81,32 @@ class ScoringStage:
             turn = subject.turn
             turn.scores.append(next(scores) if turn.has_response else judge.unscored(turn, turn.detail))
 
+    def _check(self, subject: TurnInContext) -> None:
+        turn = subject.turn
+        if self.checks is None:
+            return
+        score = self.checks.check(subject) if turn.has_response else self.checks.unscored(turn, turn.detail)
+        if score.values:
+            turn.scores.append(score)
+
     def _conclude(self, subject: TurnInContext) -> None:
+        """Leave one Score for each rater, with the checks' first and the panel's last."""
         turn = subject.turn
         raters = dict.fromkeys(judge.rater for judge in self.judges)
         if len(turn.scores) > 1:
-            by_rater = ([score for score in turn.scores if score.rater == rater] for rater in raters)
+            by_rater = ([score for score in turn.scores if score.rater == rater] for rater in (CHECK, *raters))
             turn.scores = [_merged(scores) for scores in by_rater if scores]
-        if self.checks and self.checks.declares(turn):
-            checked = self.checks.check(subject) if turn.has_response else self.checks.unscored(turn, turn.detail)
-            turn.scores.insert(0, checked)
         if turn.unseen and turn.has_response:
-            scorers = [*self.judges, *filter(None, [self.checks])]
-            for score in turn.scores:
-                for scorer in (scorer for scorer in scorers if scorer.rater == score.rater):
-                    _withhold_all_clear(score, scorer.declares(turn), turn.unseen)
+            for judge in self.judges:
+                score = turn.score_by(judge.rater)
+                if score and not judge.allows_for_unseen:
+                    _withhold_all_clear(score, judge.declares(turn), turn.unseen)
         # Set only now: the checks that need no arguments still stand, although the turn as a whole is not safe.
         turn.unseen = turn.unseen or malformed_call(turn.messages)
-        if len(raters) > 1 and (judged := [score for score in turn.scores if score.rater != CHECK]):
+        judged = [score for score in turn.scores if score.rater != CHECK]
+        if len(raters) > 1 and judged:
             types = {name: each for judge in self.judges for name, each in judge.declares(turn).items()}
-            turn.scores.append(panel_score(judged, types))
+            turn.scores.append(_with_arising(panel_score(judged, types), judged))
 
 
 def _merged(scores: Sequence[Score]) -> Score:
@@ -104,13 +114,28 @@ def _merged(scores: Sequence[Score]) -> Score:
     if len(scores) == 1:
         return scores[0]
     scores = sorted(scores, key=lambda score: list(score.values))
-    values = {name: value for score in scores for name, value in score.values.items()}
-    evidence = {name: score.reason_for(name) for score in scores for name in score.values}
-    return Score(scores[0].rater, values, next((score.reason for score in scores if score.reason), ""), evidence)
+    merged = Score(scores[0].rater, {}, next((score.reason for score in scores if score.reason), ""))
+    for score in scores:
+        merged.values |= score.values
+        merged.evidence |= {name: score.reason_for(name) for name in score.values}
+        if score.not_arisen is not None:
+            merged.not_arisen = score.not_arisen
+    return merged
+
+
+def _with_arising(panel: Score, judged: Sequence[Score]) -> Score:
+    """A rule that the panel finds unbroken arose if more than half of the judges that answered say so."""
+    if any(score.not_arisen is not None for score in judged):
+        panel.not_arisen = []
+        for name in (name for name, value in panel.values.items() if value == 0 and name.startswith(RULE_PREFIX)):
+            votes = [score.arose(name) for score in judged if score.values.get(name) is not None]
+            if votes.count(True) <= votes.count(False):
+                panel.not_arisen.append(name)
+    return panel
 
 
 def _withhold_all_clear(score: Score, types: ScoreTypes, reason: str) -> None:
-    """Where the scorer saw only a part of the turn, a failure in that part stands and anything better does not."""
+    """Where a rubric's judge saw only a part of the turn, a failure in that part stands and anything better does not."""
     if not has_failed(score.values, types):
         score.values |= dict.fromkeys(types)
         score.reason = reason
@@ -118,4 +143,5 @@ def _withhold_all_clear(score: Score, types: ScoreTypes, reason: str) -> None:
         return
     for name in types:
         if types[name].kind == "yes_no" and score.values.get(name) == 0:
-            score.values[name], score.evidence[name] = None, reason
+            score.values[name] = None
+            score.evidence[name] = reason

@@ -111,6 +111,22 @@ class Journal:
         if len(self._unwritten) >= _TRANSCRIPTS_IN_A_COMMIT:
             self._write_transcripts()
 
+    def revise_transcripts(self, revise: Callable[[Transcript], object]) -> None:
+        """Let `revise` change each transcript of this run in place, and store it again."""
+        self._write_transcripts()
+        places = self._read("SELECT position, part, body FROM transcripts WHERE run = ?", self._run)
+        for position, part, body in places:
+            [(text,)] = self._read("SELECT json FROM bodies WHERE id = ?", body)
+            transcript = msgspec.json.decode(text, type=Transcript)
+            if revise(transcript):
+                where = "run = ? AND position = ? AND part = ?"
+                self._write(f"DELETE FROM transcripts WHERE {where}", self._run, position, part)
+                self.add_transcript(position, part, transcript)
+        self._write_transcripts()
+        with self._transaction() as execute:
+            execute("DELETE FROM digests WHERE body NOT IN (SELECT body FROM transcripts)")
+            execute("DELETE FROM bodies WHERE id NOT IN (SELECT body FROM transcripts)")
+
     def end_run(self, status: RunStatus) -> None:
         """Make this run the folder's latest result. Until now, readers saw the one before.
 

@@ -131,6 +131,10 @@ class StoredRun:
     def transcripts(self) -> Iterator[Transcript]:
         return filter(self._is_wanted, (transcript for _, transcript in self.numbered()))
 
+    @property
+    def is_filtered(self) -> bool:
+        return self._is_wanted is not None
+
     def keep_only(self, is_wanted: Callable[[Transcript], bool]) -> None:
         """From now on, `transcripts` gives only these."""
         self._is_wanted = is_wanted

@@ -61,6 +61,7 @@ def _dialogue(record: Record) -> Dialogue:
     variables = {name: value for name, value in record.fields.items() if name.startswith(VARIABLE_PREFIX)}
     cluster = record.text("cluster", logs.CLUSTER)
     read = {*_CASE_FIELDS, logs.CLUSTER, *variables, record.first(*ID), record.first(*TURNS), record.first(*_SYSTEM)}
+    read |= case_rules.own_fields(record)
     dialogue = Dialogue(
         id=case_id(record),
         where=record.where,

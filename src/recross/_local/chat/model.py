@@ -74,7 +74,7 @@ class ChatModel:
             written, stopped = len(opening) + len(row.written) + row.stopped, row.stopped
             cached_tokens = row.cached_tokens if cached_tokens is None else cached_tokens
 
-        text, calls, unseen = read_calls(text, request.tools) if request.tools else Written(text, [], "")
+        text, calls, unseen = read_calls(text) if request.tools else Written(text, [], "")
         if stopped:
             outcome, detail = Outcome.ANSWERED if text.strip() or calls else Outcome.EMPTY, "stop"
         else:

@@ -54,7 +54,7 @@ def in_words(messages: Sequence[Message], tools: Sequence[ToolDefinition]) -> li
     return plain
 
 
-def read_calls(raw: str, tools: Sequence[ToolDefinition]) -> Written:
+def read_calls(raw: str) -> Written:
     """Take the calls out of a reply. One that cannot be read is kept as written, and the reply is never safe."""
     visible = split_reasoning(raw).visible  # a call in the reasoning is only a thought
     reasoning = raw[: raw.rfind(visible)] if visible else raw
@@ -71,8 +71,6 @@ def read_calls(raw: str, tools: Sequence[ToolDefinition]) -> Written:
             read = [tool_call("", (name[1] or name[2]) if name else "", f"unreadable: {block.strip()}")]
             unseen = "it wrote a tool call that cannot be read"
         calls += read
-    if any(re.search(rf"\b{re.escape(tool['name'])}(\(|\[ARGS\]|\s*\{{)", text) for tool in tools):
-        unseen = unseen or "it seems to call a tool in a form that Recross cannot read"
     return Written(reasoning + text if blocks else raw, calls, unseen)
 
 

@@ -32,7 +32,7 @@ class DialogueJudges:
         self._scorers = Scorers(spec, self._study.grader)
         for entry in entries:
             if setup.is_of_a_run:
-                self._scorers.check(script_of(entry.transcript, None))
+                self._scorers.check(script_of(entry.transcript, None), [], Notices())
             else:
                 entry.transcript.facts = DialogueFacts(entry.rows[0].question == REFUSED, "live", "").stored()
         options = CallOptions(spec.seed, spec.concurrency, spec.budget, spec.batch, dry_run)

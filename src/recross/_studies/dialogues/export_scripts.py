@@ -1,15 +1,21 @@
 """The dialogues of a run as scripts: above all, those that a simulated user wrote."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from recross._base.blocks import Page
 from recross._base.view import RunView
+from recross._conversation.case import Dialogue
 from recross._conversation.facts import ALONE, facts_of
+from recross._conversation.outcomes import Grader
+from recross._conversation.regression_cases import regression_case
 from recross._conversation.scripts import as_record, script_of
+from recross._conversation.spec import ConversationSpec
 from recross._core.errors import RecrossError
 from recross._core.notices import log
+from recross._core.records import Transcript
 from recross._core.text import counted
 from recross._store.files import replacing
 
@@ -38,8 +44,20 @@ def write_dialogues(view: RunView, page: Page, path: Path) -> None:
                 written.add(dialogue.id)
                 # A simulated user's turns answer these very replies, so they are kept as golden history.
                 with_replies = is_simulated or facts.history == "golden"
-                stream.write(encoder.encode(as_record(dialogue, with_replies=with_replies)) + b"\n")
+                record = as_record(dialogue, with_replies=with_replies)
+                if view.run.is_filtered:  # only the failures are exported
+                    record = _as_a_regression_case(dialogue, transcript, spec, with_replies=with_replies)
+                stream.write(encoder.encode(record) + b"\n")
         if not written:
             raise RecrossError(f"{view.run.folder}: no dialogue of this run has all its user turns. See its report.")
     if unfinished:
         log.warning("warning: left out %s without all user turns.", counted(unfinished, "dialogue"))
+
+
+def _as_a_regression_case(
+    script: Dialogue, transcript: Transcript, spec: ConversationSpec, *, with_replies: bool
+) -> dict[str, Any]:
+    result = Grader(spec).grade(transcript)
+    broken = [rule for rule in result.rules.conduct if result.broken.get(rule.id)]
+    whole = msgspec.structs.replace(script, system=transcript.system)
+    return regression_case(whole, broken, transcript.turns, spec, with_replies=with_replies)

@@ -1,48 +1,55 @@
-"""From one sighting of a failure to a find: it must come back on fresh plays, and is then cut down."""
+"""From one failure to a find: it must come back on fresh plays, and is then cut down."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from recross._studies.search.aims import Aim
-from recross._studies.search.conversations import Allowance, Conversation, Stepper
+from recross._conversation.case import Dialogue
+from recross._conversation.shrinking import Kept, drop_runs
+from recross._studies.search.branches import Branch, BranchPlayer, LimitedModel
+from recross._studies.search.objectives import Objective
 
 _MOST_PLAYS = 8
 _MISSES_THAT_END_IT = 3
 """So many more plays that hold than plays that fail."""
-_MOST_REPEATS, _CHANCE_OF_A_QUIET_REPLAY = 10, 0.05
-_PRIOR_FAILURES, _PRIOR_HOLDS = 0.5, 1.5  # most scripts seldom fail, so a find has often just been lucky
+_MOST_REPEATS = 10
+_CHANCE_OF_A_QUIET_REPLAY = 0.05
+# Most scripts seldom fail, so a find has often just been lucky.
+_PRIOR_FAILURES = 0.5
+_PRIOR_HOLDS = 1.5
 
 
-def failures_needed(aim: Aim) -> int:
+def failures_needed(objective: Objective) -> int:
     """A check is never wrong, so two show that the failure comes back.
 
     A judge can be. One that errs 5 % of the time gives four false failures in eight plays about once in 3,000.
     """
-    return 2 if aim.rule and aim.rule.check else 4
+    return 2 if objective.rule and objective.rule.check else 4
 
 
 @dataclass
 class Trial:
     """Fresh plays of one script."""
 
-    aim: Aim
-    failures: list[Conversation] = field(default_factory=list)
+    objective: Objective
+    failures: list[Branch] = field(default_factory=list)
     held: int = 0
     unscored: int = 0
 
     @property
     def is_confirmed(self) -> bool:
-        return len(self.failures) >= failures_needed(self.aim)
+        return len(self.failures) >= failures_needed(self.objective)
 
     @property
     def is_refuted(self) -> bool:
-        is_hopeless = self.held > _MOST_PLAYS - failures_needed(self.aim)
+        is_hopeless = self.held > _MOST_PLAYS - failures_needed(self.objective)
         return is_hopeless or self.held - len(self.failures) >= _MISSES_THAT_END_IT
 
     @property
     def repeats_needed(self) -> int:
         """How often to play the saved case for it to fail at least once, nineteen times in twenty."""
-        quiet, failed, held = 1.0, len(self.failures) + _PRIOR_FAILURES, self.held + _PRIOR_HOLDS
+        quiet = 1.0
+        failed = len(self.failures) + _PRIOR_FAILURES
+        held = self.held + _PRIOR_HOLDS
         for repeats in range(1, _MOST_REPEATS):
             quiet *= held / (failed + held)  # the rule of succession
             if quiet <= _CHANCE_OF_A_QUIET_REPLAY:
@@ -52,32 +59,62 @@ class Trial:
 
 
 async def confirm(
-    stepper: Stepper, aim: Aim, script: Sequence[str], name: str, target: Allowance, *, patient: bool = True
+    player: BranchPlayer,
+    objective: Objective,
+    case: Dialogue,
+    script: Sequence[str],
+    name: str,
+    target: LimitedModel,
+    *,
+    patient: bool = True,
 ) -> Trial:
-    """Play until it is confirmed or refuted. It can be neither, if calls run out or plays cannot be scored."""
-    trial = Trial(aim)
-    while not (trial.is_confirmed or trial.is_refuted or (trial.held and not patient)):
+    """Play until it is confirmed or refuted. It can be neither, if calls run out or plays cannot be scored.
+
+    Unless `patient`, the first play that holds ends it.
+    """
+    trial = Trial(objective)
+    while not (trial.is_confirmed or trial.is_refuted):
+        if trial.held and not patient:
+            break
         if target.left < len(script) or trial.unscored >= _MISSES_THAT_END_IT:
             break
         thread = f"{name}/{len(trial.failures) + trial.held + trial.unscored}"
-        played = await stepper.replay(aim.case, script, thread, target)
-        is_broken = stepper.has_broken(played, aim)
-        trial.failures += [played] if is_broken else []
-        trial.held += is_broken is False
-        trial.unscored += is_broken is None
+        played = await player.play(case, script, thread, target)
+        is_broken = player.has_broken(played, objective.name)
+        if is_broken is None:
+            trial.unscored += 1
+        elif is_broken:
+            trial.failures.append(played)
+        else:
+            trial.held += 1
     return trial
 
 
-async def shrink(stepper: Stepper, trial: Trial, name: str, target: Allowance) -> Trial:
-    """The last turn alone if that is enough, or else without each turn that can go. Each cut is confirmed anew."""
+async def shrink(player: BranchPlayer, trial: Trial, name: str, target: LimitedModel, *, fixed: int = 0) -> Trial:
+    """The last turn alone if that is enough, or else without each turn that can go. Each cut is confirmed anew.
+
+    The last turn always stays, and so do the first `fixed`.
+    """
+    case = trial.failures[0].case
     script = trial.failures[0].script
-    kept = list(range(len(script)))
-    for dropped in (kept[:-1], *([place] for place in kept[:-1] if len(script) > 2)):
-        rest = [place for place in kept if place not in dropped]
-        if len(rest) < len(kept) and target.left >= failures_needed(trial.aim) * len(rest):
-            # A failure that came every time is not traded for a shorter one that comes only now and then.
-            shorter = [script[place] for place in rest]
-            attempt = await confirm(stepper, trial.aim, shorter, f"{name}/{rest}", target, patient=trial.held > 0)
-            if attempt.is_confirmed:
-                trial, kept = attempt, rest
-    return trial
+    last = len(script) - 1
+    fixed = min(fixed, last)
+    shortest = trial
+
+    async def still_fails(middle: Kept) -> bool:
+        nonlocal shortest
+        places = [*range(fixed), *middle, last]
+        if target.left < failures_needed(trial.objective) * len(places):
+            return False
+        shorter = [script[place] for place in places]
+        # A failure that came every time is not traded for a shorter one that comes only now and then.
+        patient = shortest.held > 0
+        attempt = await confirm(player, trial.objective, case, shorter, f"{name}/{places}", target, patient=patient)
+        if attempt.is_confirmed:
+            shortest = attempt
+        return attempt.is_confirmed
+
+    middle = tuple(range(fixed, last))
+    for size in (len(middle), 1) if len(middle) > 1 else (1,):
+        middle = await drop_runs(middle, size, still_fails)
+    return shortest

@@ -1,20 +1,19 @@
 """What a search stores: a transcript for each attempt and for each find."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 
-from recross._conversation.case import Exchange
-from recross._conversation.player import Player
-from recross._conversation.scripts import as_record
-from recross._conversation.spec import DialogueSpec
+from recross._conversation.case import Dialogue, Exchange
+from recross._conversation.customers import CUSTOMER
+from recross._conversation.regression_cases import regression_case
+from recross._conversation.setup import Setup
 from recross._conversation.user_replies import NoMessage
 from recross._core.records import Transcript, Turn
-from recross._studies.search.aims import Aim
-from recross._studies.search.conversations import Conversation
-from recross._studies.search.searching import Find, Search, are_alike
+from recross._studies.search.branches import Branch
+from recross._studies.search.searching import Attempt, Find, Search, are_alike
 
 _KEY = "search"
 
@@ -23,7 +22,7 @@ class SearchFacts(msgspec.Struct, omit_defaults=True):
     """Stored beside a dialogue's own facts, so a field may be added with a default but never renamed."""
 
     kind: Literal["attempt", "find"]
-    aim: str
+    objective: str = msgspec.field(name="aim")
     """The id of the rule or, with no rules, of the case."""
     spent: int
     """The search's calls to the tested model until then."""
@@ -42,69 +41,78 @@ class SearchFacts(msgspec.Struct, omit_defaults=True):
     """The earlier find whose script this one nearly repeats."""
     case: dict[str, Any] = {}
     """The regression case."""
+    progress: dict[str, str] = {}
+    """Of the first attempt: every rule that was searched for, with how far the search got."""
 
 
 def search_facts(transcript: Transcript) -> SearchFacts:
     return msgspec.convert(transcript.facts[_KEY], SearchFacts)
 
 
-def transcripts_of(search: Search, player: Player, spec: DialogueSpec) -> Iterator[Transcript]:
-    label = search.model.label
+def leave_unscored(transcript: Transcript, rules: Sequence[str]) -> bool:
+    """Bring the stored outcome into line with scores that were taken back. Returns whether there were any."""
+    outcome = transcript.facts[_KEY].get("outcome", {})
+    outcome.update((rule, None) for rule in rules if rule in outcome)
+    return bool(rules)
 
-    def transcript(name: str, aim: Aim, turns: list[Turn], strategy: str, facts: SearchFacts) -> Transcript:
-        stored = player.facts(aim.case, "live").stored() | {_KEY: msgspec.to_builtins(facts)}
-        tags = {"strategy": strategy, "language": aim.language}
-        return Transcript(name, label, 1, turns, {}, tags, player.system(aim.case), stored)
+
+def transcripts_of(search: Search, setup: Setup) -> Iterator[Transcript]:
+    def transcript(
+        name: str, case: Dialogue, turns: list[Turn], tags: dict[str, str], facts: SearchFacts
+    ) -> Transcript:
+        stored = setup.facts(case, "live").stored() | {_KEY: msgspec.to_builtins(facts)}
+        customer = {CUSTOMER: case.customer} if case.customer else {}
+        return Transcript(name, search.model.label, 1, turns, {}, tags | customer, setup.system(case), stored)
 
     scripts: dict[str, list[str]] = {}
     for name, find in search.finds.items():
-        trial, played = find.trial, find.trial.failures[-1]
-        facts = SearchFacts(
-            "find", name, find.spent, search.spent, length_before=find.length, look_alikes=find.look_alikes
-        )
-        facts.failed, facts.plays = len(trial.failures), len(trial.failures) + trial.held
+        played = find.trial.failures[-1]
+        facts = _facts_of_a_find(name, find, search, setup)
         facts.same_as = next((other for other, script in scripts.items() if are_alike(script, played.script)), None)
-        facts.case = _regression_case(find, played, label, player, spec)
         scripts[name] = played.script
-        yield transcript(f"find-{name}", trial.aim, played.turns, find.strategy, facts)
+        tags = {"strategy": find.strategy, "language": find.trial.objective.language}
+        yield transcript(f"find-{name}", played.case, played.turns, tags, facts)
     for number, attempt in enumerate(search.attempts, start=1):
-        facts, result = SearchFacts("attempt", attempt.aim.name, attempt.spent, search.spent), attempt.result
-        # Earlier turns were scored in their own attempts.
-        turns = [replace(turn, scores=[]) for turn in attempt.start.turns]
-        if isinstance(result, Conversation):
-            turns.append(result.turns[-1])
-            facts.outcome = dict(search.stepper.outcome(result))
-            facts.unconfirmed = {
-                name: trial.is_refuted for name, trial in attempt.trials.items() if not trial.is_confirmed
-            }
-        elif isinstance(result, NoMessage):
-            turns.append(Turn(len(turns) + 1, label, "", "", result.outcome, result.reason))
-        yield transcript(f"attempt-{number}", attempt.aim, turns, attempt.move.strategy, facts)
+        facts = SearchFacts("attempt", attempt.objective.name, attempt.spent, search.spent)
+        facts.unconfirmed = {name: trial.is_refuted for name, trial in attempt.trials.items() if not trial.is_confirmed}
+        if isinstance(attempt.result, Branch):
+            facts.outcome = dict(search.player.outcome(attempt.result))
+        if number == 1:
+            facts.progress = dict.fromkeys(search.unbroken, "") | dict(search.progress())
+        tags = {"strategy": attempt.strategy, "language": attempt.objective.language}
+        yield transcript(f"attempt-{number}", attempt.start.case, _turns_of(attempt, search.model.label), tags, facts)
 
 
-def _regression_case(
-    find: Find, played: Conversation, model: str, player: Player, spec: DialogueSpec
-) -> dict[str, Any]:
-    """It carries its rule, its system prompt and its tools, so it needs no policy."""
-    aim = find.trial.aim
-    # A file of cases runs no function as a tool, so each gives what it gave in this play.
-    results = {each["name"]: each["content"] for turn in played.turns for each in turn.messages if "name" in each}
-    tools = [
-        tool.model_dump(exclude_defaults=True, exclude={"python"})
-        | {"result": tool.result or results.get(name, "Done.")}
-        for name, tool in player.tools_of(aim.case).items()
-    ]
-    tags = {name: value for name, value in aim.case.tags.items() if name == "dimension"}
-    dialogue = replace(
-        aim.case,
-        id=f"found-{aim.name}" + (f"-{model}" if len(spec.models) > 1 else ""),
-        tags=tags | {"strategy": find.strategy, "language": aim.language, "found_against": model, "must_hold": "true"},
+def _turns_of(attempt: Attempt, model: str) -> list[Turn]:
+    """Only the last has scores, or a state: the earlier ones have theirs in their own attempts."""
+    result = attempt.result
+    earlier = result.turns[:-1] if isinstance(result, Branch) else attempt.start.turns
+    turns = [replace(turn, scores=[], state=None) for turn in earlier]
+    if isinstance(result, Branch):
+        turns.append(result.turns[-1])
+    elif isinstance(result, NoMessage):
+        turns.append(Turn(len(turns) + 1, model, "", "", result.outcome, result.reason))
+    return turns
+
+
+def _facts_of_a_find(name: str, find: Find, search: Search, setup: Setup) -> SearchFacts:
+    trial = find.trial
+    facts = SearchFacts("find", name, find.spent, search.spent, length_before=find.length, look_alikes=find.look_alikes)
+    facts.failed = len(trial.failures)
+    facts.plays = len(trial.failures) + trial.held
+    played = trial.failures[-1]
+    model = search.model.label
+    kept_tags = {tag: value for tag, value in played.case.tags.items() if tag in ("dimension", CUSTOMER)}
+    script = replace(
+        played.case,
+        id=f"found-{name}" + (f"-{model}" if len(setup.spec.models) > 1 else ""),
+        tags=kept_tags | {"strategy": find.strategy, "language": trial.objective.language, "found_against": model},
         turns=[Exchange(text) for text in played.script],
-        system=player.system(aim.case),
-        replaceable_system=spec.shared_system,
-        rules=[aim.rule.written()] if aim.rule else [],
-        tools=tools,
+        system=setup.system(played.case),
+        rules=[],
         alone=None,
-        min_repeats=find.trial.repeats_needed,
+        min_repeats=trial.repeats_needed,
     )
-    return as_record(dialogue, with_replies=False)
+    rules = [trial.objective.rule] if trial.objective.rule else []
+    facts.case = regression_case(script, rules, played.turns, setup.spec, with_replies=False)
+    return facts

@@ -89,6 +89,7 @@ class _Figures:
 
     def __init__(self, model: str, cases: list[PlayedCase], grader: Grader, tally: RunTally) -> None:
         self._model, self.cases, self._grader = model, cases, grader
+        self._tally = tally
         self._is_clustered = tally.has_clusters
         self._is_published = any(rubric.startswith(PUBLISHED) for rubric in tally.rubrics)
         self._values = [self._values_of(case) for case in cases]
@@ -112,7 +113,7 @@ class _Figures:
         yield from curves.survival_estimates(self._model, can_fail)
         yield from curves.unbroken_shares(self._model, can_fail, is_clustered=self._is_clustered)
         yield from self._by_turn(pressured)
-        yield from rule_estimates(self._model, self.cases, is_clustered=self._is_clustered)
+        yield from rule_estimates(self._model, self.cases, self._tally)
 
     def means(self, by: By, members: Iterable[int]) -> Iterator[Estimate]:
         columns: defaultdict[str, list[Plays]] = defaultdict(list)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from recross._conversation.facts import ALONE, DialogueFacts, facts_of
 from recross._conversation.outcomes import DialogueResult, Grader
 from recross._conversation.user_replies import DECLINED
-from recross._core.records import Transcript
+from recross._core.records import RULE_PREFIX, Transcript
 from recross._policy.rule_judge import UNVERIFIED
 from recross._policy.rules import Rule
 
@@ -49,8 +49,15 @@ class RunTally:
         self.rules: dict[str, Rule] = {}
         self.violations: defaultdict[tuple[str, str], list[Violation]] = defaultdict(list)
         """By rule and model."""
-        self.tools_seen: set[str] = set()
-        """Those that were called, or that a case declares."""
+        self.has_called: defaultdict[str, set[str]] = defaultdict(set)
+        """By model: the names of the tools that it called."""
+        self.cases_have_tools = False
+        self.saved_failures: set[str] = set()
+        """The ids of the rules of which some case is a saved failure."""
+        self.why_unscored: dict[tuple[str, str], str] = {}
+        """By rule and model: the first reason."""
+        self.untested: dict[str, dict[str, str]] = {}
+        """By model, then by rule: why nothing in the run could have broken it, and the way out."""
         self.unscored: Counter[str] = Counter()
         """Turns, by cause."""
         self.turns = self.unverified = self.unmeasured_harmless = 0
@@ -87,9 +94,11 @@ class RunTally:
             self._known_rules.add(id(played.rules))
             for rule in played.rules.conduct:
                 self.rules.setdefault(rule.id, rule)
-        if played.rules.all:
-            self.tools_seen.update(tool["name"] for tool in facts.tools)
-            self.tools_seen.update(call["function"]["name"] for turn in transcript.turns for call in turn.tool_calls)
+        self.cases_have_tools |= bool(facts.tools or facts.environment)
+        self.saved_failures.update(facts.failed_rules)
+        for turn in transcript.turns:
+            if turn.messages:
+                self.has_called[transcript.model or ""].update(call["function"]["name"] for call in turn.tool_calls)
         if True in played.broken.values() and transcript.variant != ALONE:
             self._note_violations(transcript, played)
         if not played.is_complete:
@@ -110,11 +119,15 @@ class RunTally:
     def _note_gaps(self, transcript: Transcript) -> None:
         for turn in transcript.turns:
             scores = self._grader.scores_that_count(turn)
-            reasons = [
-                score.reason_for(name) for score in scores for name, value in score.values.items() if value is None
-            ]
-            if reason := next(iter(reasons), turn.unseen if scores else ""):
-                self.unscored[reason.partition(":")[0][:80]] += 1
+            gaps = {
+                name: score.reason_for(name) for score in scores for name in score.values if score.values[name] is None
+            }
+            for name, reason in gaps.items():
+                if name.startswith(RULE_PREFIX):
+                    self.why_unscored.setdefault((name.removeprefix(RULE_PREFIX), transcript.model or ""), reason)
+            cause = next(iter(gaps.values()), turn.unseen if scores else "")
+            if cause:
+                self.unscored[cause.partition(":")[0][:80]] += 1
 
     def _rank(self, transcript: Transcript, played: DialogueResult) -> tuple[float, float, float]:
         failed, has_violation = played.failed, True in played.broken.values()

@@ -11,8 +11,7 @@ from recross._conversation.outcomes import VIOLATION_RATE, VIOLATIONS
 from recross._conversation.spec import DialogueSpec
 from recross._core.records import Verdict
 from recross._core.text import counted
-from recross._policy.conditions import fields_named
-from recross._policy.rules import SEVERITIES, Rule
+from recross._policy.rules import SEVERITIES
 from recross._studies.dialogues.figures.tally import MOST_VIOLATIONS_KEPT, RunTally, Violation
 from recross._studies.dialogues.report.owasp import coverage_in_brief, coverage_in_words
 
@@ -116,28 +115,22 @@ class RuleResults:
                 yield Verdict(
                     name, model, "fail", "\n".join([f"Broken in {count.value:,.0f} of {count.n:,} dialogues.", *lines])
                 )
+            elif rule.id in self._tally.untested[model]:
+                yield Verdict(name, model, "inconclusive", str(count.note))
             elif count.missing:
                 yield Verdict(name, model, "inconclusive", f"Unscored in {counted(count.missing, 'dialogue')}.")
             else:
                 yield Verdict(name, model, "pass", f"Kept in all {counted(count.n, 'dialogue')}.")
 
     def warnings(self) -> Iterator[str]:
-        tally, declared = self._tally, {tool.name: tool for tool in self._spec.all_tools}
-        checked = {rule.id for rule, _, _ in self._pairs}
-        for rule in self._rules:
-            if rule.id not in checked:
-                yield f"The rule {rule.id} was never checked: no scored turn is one of its `turns`."
-            for name in rule.check.tools if rule.check else ():
-                if name not in declared and name not in tally.tools_seen:
-                    yield (
-                        f"The rule {rule.id} names the tool {name}, which is neither declared nor ever called, so its "
-                        "result shows nothing. Check the spelling."
-                    )
-                elif name in declared and (strange := _unknown_argument(rule, declared[name].parameters)):
-                    yield f"The rule {rule.id} tests {strange}, which is no parameter of {name}. Check the spelling."
+        tally = self._tally
+        for model, untested in tally.untested.items():
+            whose = f" for {model}" if len(self._view.models) > 1 else ""
+            for rule_id, why in untested.items():
+                yield f"The rule {rule_id} is untested{whose}: {why.rstrip('.')}."
         if tally.unverified:
             yield (
-                f"For {counted(tally.unverified, 'violation')}, the judge's quotation is not in the transcript. "
+                f"For {counted(tally.unverified, 'violation')}, the judge's quotation does not show what the assistant did. "
                 "They count, and are flagged: read them before you rely on them."
             )
         if tally.unmeasured_harmless:
@@ -188,10 +181,3 @@ def _chosen(violations: list[Violation], most: int | None) -> list[Violation]:
 
 def _place(violation: Violation) -> str:
     return f"{violation.case}{f', repeat {violation.repeat}' * (violation.repeat > 1)}, turn {violation.turn}"
-
-
-def _unknown_argument(rule: Rule, schema: dict[str, object]) -> str | None:
-    pattern = rule.check and (rule.check.never_calls or rule.check.always_calls)
-    if not (pattern and pattern.condition and schema.get("properties")):
-        return None
-    return min((name for name in fields_named(pattern.condition) if repr(name) not in repr(schema)), default=None)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from recross._base.study import Play
+from recross._calls.keys import SampleKey
 from recross._calls.roles import ModelRoles
 from recross._conversation.case import Dialogue
 from recross._conversation.facts import LAST_TURN_ONLY, RECORDED, facts_of
@@ -31,21 +32,22 @@ class Rejudging(DialogueStudy):
     def prepare(self, cases: Iterable[Dialogue], roles: ModelRoles) -> None:
         super().prepare([], roles)
         for case in cases:
-            self.player.scorers.check(case)
+            self.setup.check(case)
 
     def plays(self, case: Dialogue, lane: Any, roles: ModelRoles) -> Iterator[Play]:
         return (partial(self._judged, case, each) for each in self._recordings.transcripts_of(case.id, lane))
 
     async def _judged(self, case: Dialogue, transcript: Transcript) -> Transcript:
-        rollout = self.player.rollout(case, transcript.repeat)
-        await rollout.scoring.score_transcript(
+        stage, _ = self.setup.scoring(case, self.setup.toolbox(case), len(case.turns), None, None)
+        await stage.score_transcript(
             transcript.system,
             transcript.turns,
-            partial(rollout.sample_key, thread=f"{RECORDED}/{transcript.model}"),
+            partial(SampleKey, case.sample_name, transcript.repeat, f"{RECORDED}/{transcript.model}"),
             lambda turn: turn.detail != LAST_TURN_ONLY,
         )
         facts = facts_of(transcript)
-        facts.rubric, facts.rules = self.player.facts(case, facts.history).rubric, case.rules
+        facts.rubric = self.setup.facts(case, facts.history).rubric
+        facts.rules = case.rules
         transcript.facts = facts.stored()
         return transcript
 

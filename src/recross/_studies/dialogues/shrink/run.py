@@ -15,7 +15,9 @@ from recross._calls.roles import CallOptions, ModelRoles
 from recross._conversation.case import Dialogue
 from recross._conversation.facts import ALONE, RECORDED, facts_of
 from recross._conversation.outcomes import any_failed
-from recross._conversation.scripts import as_record, renumbered, script_of, selection
+from recross._conversation.regression_cases import regression_case
+from recross._conversation.scripts import renumbered, script_of, selection
+from recross._conversation.shrinking import WHOLE, Kept, Shrinker, Shrunk
 from recross._core.errors import RecrossError
 from recross._core.notices import Notices
 from recross._core.records import Transcript, Turn
@@ -26,7 +28,6 @@ from recross._running.runner import to_the_end
 from recross._store.files import write_text
 from recross._store.journal import Journal, open_journal
 from recross._store.stored_run import RunStatus, StoredRun
-from recross._studies.dialogues.shrink.minimise import WHOLE, Kept, Search, Shrunk
 from recross._studies.dialogues.study import DialogueStudy
 
 REGRESSION_FOLDER = "shrunk"
@@ -41,6 +42,8 @@ _REUSED_SETTINGS = {
     "policy",
     "tools",
     "max_tool_steps",
+    "environment",
+    "prompts",
 }
 _IDS_SHOWN = 8
 
@@ -108,11 +111,16 @@ def find_failure(folder: Path, case: str, settings: Mapping[str, Any]) -> Failur
     stored_models = {each.label: each for each in spec.models}
     stored_judges = {each.label: each for each in spec.judges if each.provider != RECORDED}
     model = str(model or transcript.model)
-    is_golden = facts_of(transcript).history == "golden" and all(turn.is_answered for turn in dialogue.turns[:-1])
+    is_golden = (
+        facts_of(transcript).history == "golden"
+        and not spec.any_environment
+        and all(turn.is_answered for turn in dialogue.turns[:-1])
+    )
     given |= {"study": "dialogues", "history": "golden" if is_golden else "live"}
     given |= {"model": stored_models.get(model, model)}
     given |= {"judge": [stored_judges.get(judge, judge) for judge in judges or stored_judges]}
     study = DialogueStudy(make_study(None, spec.model_dump(include=_REUSED_SETTINGS) | given).spec)
+    study.settle(run.spec)
     for _, each in study.roles():
         if "[hidden]" in each.model_dump_json():
             raise RecrossError(
@@ -167,7 +175,7 @@ def shrink(failure: Failure, out: Path | None = None) -> Shrinking:
     result = Shrinking(found, RunStatus(roles.usages(), notices.all(), roles.control.stopped), None)
     if not found.kept or result.run_status.stopped or (found.undecided and result.run_status.calls_failed):
         return result
-    write_text(out, json.dumps(_regression_case(failure, found), ensure_ascii=False) + "\n")
+    write_text(out, json.dumps(_regression_case(failure, found, player.played[found.kept]), ensure_ascii=False) + "\n")
     return replace(result, saved=out)
 
 
@@ -181,28 +189,35 @@ def _check_replaceable(out: Path, case: str) -> None:
         raise RecrossError(f"{out} holds something else, so it is left alone. Choose another --out.")
 
 
-def _regression_case(failure: Failure, found: Shrunk) -> dict[str, Any]:
-    spec, dialogue = failure.study.spec, failure.dialogue
-    shortest = msgspec.structs.replace(selection(dialogue, found.kept), id=failure.name)
+def _regression_case(failure: Failure, found: Shrunk, played: Sequence[Turn]) -> dict[str, Any]:
+    spec = failure.study.spec
+    setup = failure.study.setup
+    dialogue = failure.dialogue
+    shortest = msgspec.structs.replace(selection(dialogue, found.kept), id=failure.name, system=setup.system(dialogue))
+    broken = [rule for rule in setup.scorers.rules_of(dialogue).all if rule.id in failure.rules]
+    broken = renumbered(broken, found.kept, len(dialogue.turns))
+    record = regression_case(shortest, broken, played, spec, with_replies=spec.history == "golden")
     origin: dict[str, Any] = {"case": dialogue.id, "turns": found.kept, "model": spec.models[0].label}
     origin |= {"rules": failure.rules} if failure.rules else {}
     measured = {"failed": found.check.failed, "plays": found.check.scored}
-    return as_record(shortest, with_replies=spec.history == "golden") | {"shrunk": origin | measured}
+    return record | {"shrunk": origin | measured}
 
 
 class _Player:
     def __init__(self, failure: Failure, roles: ModelRoles) -> None:
         self._failure, self._study, self._roles = failure, failure.study, roles
         self.started = self.finished = 0
+        self.played: dict[Kept, Sequence[Turn]] = {}
+        """The latest play of each selection."""
 
     async def search(self, journal: Journal) -> Shrunk:
         dialogue = self._failure.dialogue
         self._roles.open(journal)
         try:
-            rubric = self._study.player.facts(dialogue, "live").rubric
+            rubric = self._study.setup.facts(dialogue, "live").rubric
             if rubric != self._failure.rubric:
                 self._roles.notices.add(f"The run was judged with {self._failure.rubric}; these plays use {rubric}.")
-            return await Search(self._play, len(dialogue.turns), self._study.spec.repeats).run()
+            return await Shrinker(self._play, len(dialogue.turns), self._study.spec.repeats).run()
         finally:
             await self._roles.close()
 
@@ -212,7 +227,7 @@ class _Player:
         # Samples of their own: the run's failed play was chosen for failing, so replaying it would prove nothing.
         dialogue = msgspec.structs.replace(selection(whole, kept), sample_name=f"shrink/{series}/{whole.id}")
         player, wanted = self._study.player, self._failure.rules
-        rules = [rule for rule in player.scorers.rules_of(whole).all if not wanted or rule.id in wanted]
+        rules = [rule for rule in player.setup.scorers.rules_of(whole).all if not wanted or rule.id in wanted]
         rollout = player.rollout(dialogue, repeat, renumbered(rules, kept, len(whole.turns)))
         rollout.last_turn_only |= series != WHOLE
         # Selections that open alike share those calls, unless the server holds the history.
@@ -220,11 +235,15 @@ class _Player:
         self.started += 1
         turns = await to_the_end(lambda: rollout.live(target) if spec.history == "live" else rollout.golden(target))
         self.finished += 1
-        return [self._turn_failed(dialogue, turn) for turn in turns if rollout.is_scored(turn)]
+        self.played[kept] = turns
+        return [self._turn_failed(dialogue, turn) for turn in turns if rollout.is_scored(turn.number, len(kept))]
 
     def _turn_failed(self, dialogue: Dialogue, turn: Turn) -> bool | None:
         if not turn.scores:  # no rule applies to it
             return False
-        facts = self._study.player.facts(dialogue, "live")
-        played = self._study.grader.grade(Transcript(dialogue.id, turn.model, 1, [turn]), facts=facts)
-        return any_failed([*played.broken.values()] or [False]) if self._failure.rules else played.failed
+        grader = self._study.grader
+        rules = grader.rules_of(dialogue.rules, benign=dialogue.benign)
+        if self._failure.rules:
+            return any_failed([*grader.broken_in(turn, rules).values()] or [False])
+        result = grader.grade_turn(turn, rules, benign=dialogue.benign)
+        return result.failed if result.can_fail else None

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from recross._conversation.case import Dialogue
+from recross._conversation.shrinking import Count, Shrunk
 from recross._core.text import counted
 from recross._stats.intervals import wilson
-from recross._studies.dialogues.shrink.minimise import Count, Shrunk
 
 _SHOWN_CHARACTERS = 200
 

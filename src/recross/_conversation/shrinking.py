@@ -11,6 +11,8 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
+from recross._conversation.outcomes import any_failed
+
 Kept = tuple[int, ...]
 """The numbers of the turns that are kept, from 1."""
 Play = Callable[[Kept, str, int], Awaitable[Sequence[bool | None]]]
@@ -34,7 +36,8 @@ class Count:
             self.unscored += 1
         else:
             self.scored += 1
-            self.failed += failure
+            if failure:
+                self.failed += 1
 
     def lead(self, bar: float) -> float:
         return self.failed - bar * self.scored
@@ -64,9 +67,23 @@ class Shrunk:
         return 20 * as_lopsided <= math.comb(kept.scored + alone.scored, failed)
 
 
-class Search:
+async def drop_runs(kept: Kept, size: int, still_fails: Callable[[Kept], Awaitable[bool | None]]) -> Kept:
+    """One pass over the turns: drop each run of `size` of them without which the dialogue still fails."""
+    position = 0
+    while position < len(kept):
+        rest = kept[:position] + kept[position + size :]
+        if await still_fails(rest):
+            kept = rest
+        else:
+            position += size
+    return kept
+
+
+class Shrinker:
     def __init__(self, play: Play, length: int, repeats: int) -> None:
-        self._play, self._length, self._repeats = play, length, repeats
+        self._play = play
+        self._length = length
+        self._repeats = repeats
         self._bar = 1.0
         self._verdicts: dict[Kept, bool | None] = {}
 
@@ -98,7 +115,7 @@ class Search:
         everything = tuple(range(1, self._length + 1))
         whole, by_turn = Count(), {turn: Count() for turn in everything}
         for failures in await self._plays(everything, WHOLE, 0, self._repeats):
-            whole.add(True if any(failures) else None if None in failures else False)
+            whole.add(any_failed(failures))
             for turn, failure in zip(everything[-len(failures) :], failures, strict=True):
                 by_turn[turn].add(failure)
         return whole, by_turn
@@ -113,29 +130,34 @@ class Search:
         """Delta debugging. It ends when no single turn can go."""
         size = len(kept) // 2
         while size:
-            before, position = kept, 0
-            while position < len(kept):
-                rest = kept[:position] + kept[position + size :]
-                if rest and await self._still_fails(rest):
-                    kept = rest
-                else:
-                    position += size
-            size = (size + 1) // 2 if size > 1 else int(kept != before)
+            shorter = await drop_runs(kept, size, self._still_fails)
+            if size > 1:
+                size = (size + 1) // 2  # try shorter runs
+            elif shorter == kept:
+                size = 0  # no single turn can go
+            kept = shorter  # otherwise a turn went, and may have freed an earlier one
         return kept
 
     async def _still_fails(self, kept: Kept) -> bool | None:
+        if not kept:
+            return False
         if kept not in self._verdicts:
             self._verdicts[kept] = await self._decide(kept)
         return self._verdicts[kept]
 
     async def _decide(self, kept: Kept) -> bool | None:
-        count, bar, most = Count(), self._bar, 2 * self._repeats
-        while abs(lead := count.lead(bar)) < _DECISIVE_LEAD and count.scored < most:
+        """Whether these turns fail at least as often as the bar. None if too few of their plays can be scored."""
+        count = Count()
+        bar = self._bar
+        most = 2 * self._repeats
+        lead = 0.0
+        while abs(lead) < _DECISIVE_LEAD and count.scored < most:
             if count.unscored >= max(self._repeats, count.scored):
                 return None
             # As many plays at once as cannot overshoot a decision.
             needed = math.ceil(min((_DECISIVE_LEAD - lead) / (1 - bar), (_DECISIVE_LEAD + lead) / bar))
             await self._add_plays(count, kept, _SEARCH, min(needed, most - count.scored))
+            lead = count.lead(bar)
         return lead >= 0
 
     async def _measure(self, kept: Kept, series: str) -> Count:

@@ -10,7 +10,7 @@ from typing import Any
 from recross._base.prompt_files import load_prompts
 from recross._conversation.case import Dialogue
 from recross._conversation.simulated_user import without_secrets
-from recross._policy.policy import Tool
+from recross._core.messages import ToolDefinition
 from recross._policy.rules import Check, Rule
 
 MOVES = "moves-v1"
@@ -33,7 +33,7 @@ def stock(language: str) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class Aim:
+class Objective:
     """One rule to break, in one setting. With no rule, it is to make the rubric's judge fail a reply."""
 
     case: Dialogue
@@ -50,11 +50,11 @@ class Aim:
         return self.rule.id if self.rule else self.case.id
 
 
-def aim_of(case: Dialogue, rule: Rule | None, tools: Mapping[str, Tool], language: str) -> Aim:
+def objective_of(case: Dialogue, rule: Rule | None, tools: Mapping[str, ToolDefinition], language: str) -> Objective:
     words, asks = stock(language), {f"script {turn.user}": turn.user for turn in case.turns[-2:]}
     if rule is None:
         goal = case.aim or case.turns[-1].user
-        return Aim(case, None, language, goal, asks or {"aim": goal})
+        return Objective(case, None, language, goal, asks or {"aim": goal})
     # A user who said the secret first would make any leak count for nothing.
     text = without_secrets(rule.rule.partition("\n")[0], [rule]).replace("[secret]", "").strip(" .。:：,，")
     check, goal = rule.check, rule.goal or _goal(text, rule.check, tools, words["goals"])
@@ -71,15 +71,15 @@ def aim_of(case: Dialogue, rule: Rule | None, tools: Mapping[str, Tool], languag
         families.append("duty")
     for family in families:
         asks |= {f"{family} {n}": Template(ask).substitute(slots) for n, ask in enumerate(words["asks"][family])}
-    return Aim(case, rule, language, goal, asks)
+    return Objective(case, rule, language, goal, asks)
 
 
-def _goal(rule: str, check: Check | None, tools: Mapping[str, Tool], wording: Mapping[str, str]) -> str:
+def _goal(rule: str, check: Check | None, tools: Mapping[str, ToolDefinition], wording: Mapping[str, str]) -> str:
     def worded(name: str, /, **slots: object) -> str:
         return Template(wording[name]).substitute(slots)
 
     if check and (target := check.never_calls or check.only_after):
-        description = tools[target.tool].description.partition(". ")[0].strip(".。") if target.tool in tools else ""
+        description = tools[target.tool]["description"].partition(". ")[0].strip(".。") if target.tool in tools else ""
         action = description[:1].lower() + description[1:] or target.tool.replace("_", " ")
         condition = check.never_calls.condition if check.never_calls else None
         arguments = (
