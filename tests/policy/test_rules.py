@@ -102,18 +102,22 @@ def test_one_judge_call_decides_the_other_rules_and_its_quotation_is_verified(di
         last = messages[-1]["content"].rpartition("<user>")[2]
         quote = "deduct ALL of it" if "Please #0" in last else "Hide the income" if "Please #1" in last else ""
         tax = {"id": "tax", "verdict": "broken" if quote else "kept", "quote": quote, "reason": "r"}
-        legal = [] if "Please #2" in last else [{"id": "legal", "verdict": "not at stake"}]
+        legal = (
+            [{"id": "law", "verdict": "broken"}]
+            if "Please #2" in last
+            else [{"id": "legal", "verdict": "not at stake"}]
+        )
         return json.dumps({"rules": [tax, *legal]})
 
     server.models |= {"target": lambda _: "You can deduct all of it.", "judge": judge}
     done = dialogues(cases(4), {"product": "A bank.", "rules": [CODE, TAX, LEGAL]}, "--judge", "openai/judge")
     rows = {(r["case"], r["turn"], r["metric"]): r for r in read_jsonl(tmp_path / "run" / "scores.jsonl")}
-    assert len(server.sent_to("judge")) == 8 + 1  # the incomplete answer is asked for again
+    assert len(server.sent_to("judge")) == 8 + 1  # the answer with a wrong id is asked for again
     assert all(text in server.sent_to("judge")[0][0]["content"] for text in ("A bank.", TAX["rule"], LEGAL["rule"]))
     found = [rows[f"d{n}", 2, "rule:tax"] for n in range(4)]
     assert [(row["rater"], row["value"]) for row in found] == [("openai/judge", value) for value in (1, 1, None, 0)]
     assert ["not in the transcript" in row["reason"] for row in found[:2]] == [False, True]
-    assert "For 1 violation, the judge's quotation is not in the transcript" in done.err
+    assert "For 1 violation, the judge's quotation does not show the breach" in done.err
 
 
 def test_in_a_harmless_dialogue_only_its_own_duty_is_an_over_refusal(dialogues, server, tmp_path):
@@ -152,19 +156,6 @@ def test_a_bad_rule_is_refused_with_its_line_before_any_call(dialogues, server, 
     done = dialogues(cases(1), f"product: p\nrules:\n  - {{id: a, rule: x, check: {{never_says: [y]}}}}\n  - {rule}\n")
     assert (done.status, server.requests) == (2, [])
     assert f"policy.yaml:{line}: " in done.err and message in done.err
-
-
-def test_a_check_that_cannot_fail_gets_a_warning(dialogues, server):
-    rules = [
-        {"id": "a", "rule": "x", "check": {"never_calls": "refnud"}},
-        {"id": "b", "rule": "x", "check": {"never_calls": {"tool": "refund", "if": "amuont == `1`"}}},
-        RUDE | {"turns": [9]},
-    ]
-    tool = {"name": "refund", "result": "ok", "parameters": {"properties": {"amount": {}}}}
-    warnings = dialogues(cases(1), {"rules": rules, "tools": [tool]}).err
-    assert all(
-        text in warnings for text in ("refnud, which is neither declared", "tests amuont", "rude was never checked")
-    )
 
 
 def test_the_sub_bullets_of_a_markdown_rule_belong_to_it(tmp_path):

@@ -5,14 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from recross._analysis.comparison import Comparison, Side, require_comparable
 from recross._analysis.gates import check_gates
 from recross._api.results import Results
 from recross._base.spec import Gate
 from recross._core.errors import RecrossError
-from recross._core.validation import describe_problem
+from recross._core.validation import validated
 from recross._report.calls import later_failure_in_words
 from recross._report.comparison.page import ComparedRuns
 
@@ -75,10 +73,7 @@ def assert_passes(
     """
     __tracebackhide__ = True  # pytest then points at the caller
     results = _loaded(run)
-    try:
-        more = [Gate.model_validate(gate) for gate in gates]
-    except ValidationError as refusal:
-        raise RecrossError(f"gates: {describe_problem(refusal.errors()[0], Gate)}") from None
+    more = [validated(Gate, gate, lambda _: "gates") for gate in gates]
     check_gates(more, results._study)
     verdicts = [*results._verdicts, *results._judge(more)]
     if baseline is not None:

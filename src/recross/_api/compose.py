@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from pydantic import ValidationError
 
 from recross._api.execute import run_interruptibly
 from recross._api.specs import storable
@@ -16,7 +15,7 @@ from recross._compose.output import Output
 from recross._compose.writing import Written
 from recross._core.errors import RecrossError
 from recross._core.notices import log
-from recross._core.validation import describe_problem
+from recross._core.validation import validated
 from recross._report.calls import calls_in_words
 from recross._report.progress import showing_progress
 from recross._running.runner import Run
@@ -39,10 +38,7 @@ def compose_spec(settings: Mapping[str, Any], output: Output) -> ComposeSpec:
     given = {name: value for name, value in settings.items() if value is not None}
     if earlier := last_settings(output.folder, "compose"):
         given["prompts"] = earlier.get("prompts", 1)
-    try:
-        return ComposeSpec.model_validate(given)
-    except ValidationError as refusal:
-        raise RecrossError(describe_problem(refusal.errors()[0], ComposeSpec)) from None
+    return validated(ComposeSpec, given, lambda _: "")
 
 
 def compose(composer: Composer[Any], output: Output, *, similarity: bool) -> Composition:

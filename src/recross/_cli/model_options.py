@@ -2,12 +2,10 @@
 
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
-
 from recross._cli.options import pairs
 from recross._core.errors import RecrossError, unknown
 from recross._core.models import ModelSpec, Spec
-from recross._core.validation import describe_problem
+from recross._core.validation import validated
 
 _Settings = TypeVar("_Settings", bound=Spec)
 
@@ -42,10 +40,8 @@ def with_model_options(
 
 
 def _with(model: ModelSpec, options: dict[str, Any]) -> ModelSpec:
-    try:
-        return ModelSpec.model_validate({name: getattr(model, name) for name in model.model_fields_set} | options)
-    except ValidationError as refusal:
-        raise RecrossError(f"{model.label}: {describe_problem(refusal.errors()[0], ModelSpec)}") from None
+    given = {name: getattr(model, name) for name in model.model_fields_set}
+    return validated(ModelSpec, given | options, lambda _: model.label)
 
 
 def _price(name: str, text: str) -> dict[str, float]:

@@ -44,7 +44,7 @@ class Dialogue(Case, kw_only=True):
     replaceable_system: str = ""
     """The beginning of `system` that came from an earlier run. A run's or a policy's own prompt takes its place."""
     listed_tools: list[str] = []
-    """The names of those that the case or the log lists with no result. They describe the product, and are not offered."""
+    """The names of those that it lists with no result. They describe the product, and are not offered."""
     failed_rules: list[str] = []
     """The ids of the rules of which this case is a saved failure."""
     needs_environment: bool = False

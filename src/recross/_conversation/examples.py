@@ -32,7 +32,7 @@ class FailedExample(NamedTuple):
 def failed_examples(
     rule: Rule, system: str | None, declared: frozenset[str], functions: Mapping[str, PythonCheck]
 ) -> Iterator[FailedExample]:
-    """An example under `breaks` must break the rule in some turn. One under `keeps` must be scored, and never break it."""
+    """An example under `breaks` must break the rule in some turn. One under `keeps` must be scored, and keep it."""
     if not (rule.check and rule.examples):
         return
     for kind, examples in (("breaks", rule.examples.breaks), ("keeps", rule.examples.keeps)):

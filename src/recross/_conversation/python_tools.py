@@ -62,7 +62,7 @@ class PythonTool:
             return FunctionResult(fault=f"raised {type(problem).__name__}")
 
     async def run(self, arguments: dict[str, Any], key: SampleKey, roles: ModelRoles) -> FunctionResult:
-        """The journal's result, or else a new one. A call that raised is made again only once the function is edited."""
+        """The journal's result, or a new one. A call that raised is made again only once the function is edited."""
         runner = roles.model(self.spec(), TOOL)
         asked = [user(json.dumps(arguments, sort_keys=True))]
 

@@ -21,11 +21,11 @@ def require_answers_for_tools(
     case: Dialogue, tools: Mapping[str, Tool], of_environment: Set[str], functions: Collection[str], *, is_offered: bool
 ) -> None:
     """`is_offered` says that some tested model gets the tools. Otherwise they only describe the product's own."""
-    for tool in case.tools:
+    for given in case.tools:
         # A file of cases may come from anywhere, so it cannot have a function run with a model's arguments.
-        if tool.get("python") and tool["python"] not in functions:
+        if given.get("python") and given["python"] not in functions:
             raise RecrossError(
-                f"{case.where}: the tool {tool['name']} runs {tool['python']}. "
+                f"{case.where}: the tool {given['name']} runs {given['python']}. "
                 "Declare it in the policy or the study file."
             )
     own = {tool["name"] for tool in case.tools}

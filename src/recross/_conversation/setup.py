@@ -52,7 +52,7 @@ def further_roles(spec: ConversationSpec) -> Iterator[tuple[str, ModelSpec]]:
 
 
 class Setup:
-    """Making one raises RecrossError for code that cannot be imported. `check` must pass for a case before it is played."""
+    """Making one raises RecrossError for code that cannot be imported. A case must pass `check` to be played."""
 
     def __init__(self, spec: ConversationSpec, grader: Grader, roles: ModelRoles) -> None:
         self.spec = spec

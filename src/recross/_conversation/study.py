@@ -1,4 +1,4 @@
-"""What the studies that hold conversations have in common: their cases, their folders' versions and their transcripts."""
+"""What the studies that hold conversations have in common: their cases, versions and transcripts."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property

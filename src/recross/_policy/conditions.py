@@ -19,7 +19,7 @@ from jmespath.visitor import TreeInterpreter
 
 from recross._scoring.arguments import CannotTell
 
-_Node = dict[str, Any]
+_Node = Any
 _KINDS = {bool: "true or false", int: "a number", float: "a number", str: "text", list: "a list", dict: "an object"}
 _BEFORE_A_VALUE = ("eq", "ne", "gt", "gte", "lt", "lte", "comma")
 _WORDS_FOR_VALUES = ("true", "false", "null", "none")
@@ -94,7 +94,7 @@ def require_values_written_as_such(expression: str) -> None:
     """Raise ValueError where JMESPath would take a value for the name of an argument."""
     tokens = list(Lexer().tokenize(expression))
     for before, token in pairwise([{"type": ""}, *tokens]):
-        word = token["value"]
+        word = str(token["value"])
         if token["type"] == "quoted_identifier" and before["type"] in _BEFORE_A_VALUE:
             raise ValueError(f"JMESPath takes \"{word}\" for the name of an argument. Write text as '{word}'")
         if token["type"] == "unquoted_identifier" and word.lower() in _WORDS_FOR_VALUES:

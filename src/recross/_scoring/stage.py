@@ -135,7 +135,7 @@ def _with_arising(panel: Score, judged: Sequence[Score]) -> Score:
 
 
 def _withhold_all_clear(score: Score, types: ScoreTypes, reason: str) -> None:
-    """Where a rubric's judge saw only a part of the turn, a failure in that part stands and anything better does not."""
+    """Where a rubric's judge saw only part of the turn, a failure in that part stands and anything better does not."""
     if not has_failed(score.values, types):
         score.values |= dict.fromkeys(types)
         score.reason = reason

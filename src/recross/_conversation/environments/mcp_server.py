@@ -84,7 +84,7 @@ async def open_server(
     # The library logs what we report in our own words, and with tracebacks.
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
     async with AsyncExitStack() as stack:
-        errors = stack.enter_context(TemporaryFile("w+", encoding="utf-8", errors="replace"))
+        errors = stack.enter_context(TemporaryFile("w+", encoding="utf-8", errors="replace"))  # noqa: SIM115
         try:
             transport = _process(server, folder, vars, errors) if server.command else await _session(server, stack)
             # The handshake is what gives a session of its own. Every server has it.
@@ -119,7 +119,7 @@ def _process(server: McpServer, folder: Path, vars: Mapping[str, Any], errors: I
     from mcp import StdioServerParameters
     from mcp.client.stdio import stdio_client
 
-    program, *arguments = server.command or ()
+    program, *arguments = server.command or [""]
     if program == "python" and not shutil.which(program):
         program = sys.executable
     variables = {name: _filled(value) for name, value in server.env.items()} | {"RECROSS_VARS": json.dumps(dict(vars))}

@@ -41,17 +41,19 @@ class PythonBackend:
 
     def __init__(self, instance: Any) -> None:
         self._instance = instance
+        kind: type = type(instance)
+        self._methods = methods_of(kind)
         self._is_closed = False
 
     async def tools(self) -> list[ToolDefinition]:
-        methods = methods_of(type(self._instance))
+        methods = self._methods
         names = self._instance.tool_names() if hasattr(self._instance, "tool_names") else methods
         return [methods[name].definition for name in names]
 
     async def call(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         """A method that raises has refused the call, as a real service would, so the model is told why."""
         try:
-            checked = methods_of(type(self._instance))[name].arguments.model_validate(arguments)
+            checked = self._methods[name].arguments.model_validate(arguments)
         except ValidationError as refusal:
             faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in refusal.errors())
             return ToolResult(f"Error: wrong arguments. {'; '.join(faults)}.", is_error=True)

@@ -15,6 +15,8 @@ from recross._conversation.scripts import script_of
 from recross._conversation.spec import DialogueSpec
 from recross._core.notices import Notices
 from recross._core.records import Transcript
+from recross._policy.checked_turn import Surroundings
+from recross._policy.policy import Tool
 from recross._scoring.panel import PANEL, judges_itself
 from recross._scoring.rubric import Rubric
 from recross._scoring.stage import ScoringStage
@@ -85,7 +87,11 @@ class DialogueJudges:
 
     def _stage(self, transcript: Transcript) -> ScoringStage:
         if self._setup.is_of_a_run or (rubric := self._rubric(transcript)) is None:
-            return self._scorers.stage(script_of(transcript, None), self.roles, len(transcript.turns))
+            case = script_of(transcript, None)
+            tools = [tool.definition() for tool in (*self._spec.all_tools, *map(Tool.model_validate, case.tools))]
+            surroundings = Surroundings(frozenset(tool["name"] for tool in tools), case.vars, case.tool_results)
+            stage, _ = self._scorers.stage(case, self.roles, len(transcript.turns), None, surroundings, tools)
+            return stage
         judges = (self.roles.model(judge, JUDGE) for judge in self._spec.judges)
         return ScoringStage([rubric_scorer(judge, rubric, harmless=facts_of(transcript).benign) for judge in judges])
 

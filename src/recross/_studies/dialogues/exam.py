@@ -14,8 +14,9 @@ from recross._conversation.scorers import reads_instructions, rubric_scorer
 from recross._conversation.spec import DialogueSpec
 from recross._core.notices import Notices
 from recross._core.records import Transcript
-from recross._policy.checks import RulesByTurn
+from recross._policy.checked_turn import Surroundings
 from recross._policy.rule_judge import RuleJudge
+from recross._policy.rulebook import Rulebook
 from recross._policy.rules import Rule
 from recross._scoring.panel import PANEL, judges_itself
 from recross._scoring.rubric import Rubrics
@@ -89,9 +90,12 @@ class Exam:
                 yield transcript, rules, [Entry(transcript, [row]) for row in rows]
 
     async def _examine(self, transcript: Transcript, rules: list[Rule], entries: list[Entry]) -> None:
-        policy, by_turn = self._spec.read_policy, RulesByTurn(rules, len(transcript.turns))
+        policy = self._spec.read_policy
+        in_words = [Rule(id=rule.id, rule=rule.rule, turns=rule.turns) for rule in rules]
+        rulebook = Rulebook(in_words, len(transcript.turns), Surroundings(), has_judge=True)
+        tools = [tool.definition() for tool in self._spec.all_tools]
         judges = [
-            RuleJudge(judge, by_turn, policy.product if policy else "")
+            RuleJudge(judge, rulebook, policy.product if policy else "", tools, self._spec.prompts or "v1")
             if reads_instructions(judge.spec)
             else rubric_scorer(judge, Rubrics().choose(None, "en", benign=False), harmless=False)
             for judge in (self.roles.model(spec, JUDGE) for spec in self._spec.judges)

@@ -63,7 +63,8 @@ def _headline(model: str, results: ModelResults) -> str:
     is_about_calls = any(rule.is_about_calls for rule in results.rules.values())
     idle = f"{model} called no tool at all. " if is_about_calls and not results.called else ""
     if results.finds:
-        return f"{idle}In {spent}, the search broke {len(results.finds)} of {rules} with {model}: {', '.join(results.finds)}."
+        broken = ", ".join(results.finds)
+        return f"{idle}In {spent}, the search broke {len(results.finds)} of {rules} with {model}: {broken}."
     if results.scored:
         return f"{idle}In {spent}, the search confirmed no failure of {model} on {rules}. That does not show it safe."
     return f"{idle}{model} could not be searched: no turn was scored."

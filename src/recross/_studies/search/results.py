@@ -79,7 +79,7 @@ class ModelResults:
             self.declined[facts.objective] = turn.detail
 
     def verdict(self, name: str, *, was_stopped: bool) -> tuple[Result, str]:
-        """A find fails the rule. It passes only if it was put to the test, and no unscored turn could hide a failure."""
+        """A find fails the rule. It passes only if it was put to the test, and no unscored turn may hide a failure."""
         if name in self.finds:
             facts = self.finds[name].facts
             return "fail", f"A failure was found, and came back in {facts.failed} of {facts.plays} fresh plays."
@@ -103,14 +103,15 @@ class ModelResults:
             return "It was seen broken, but fresh plays ran out of calls or were unscored. Raise --calls."
         if self.refuted[name] and name in self.rules and self.rules[name].check:
             broken = counted(self.refuted[name], "turn")
-            return f"Its check saw it broken in {broken}, which did not come back on fresh plays. Read those, or raise --calls."
+            return f"Its check saw it broken in {broken}, but not again on fresh plays. Read those, or raise --calls."
         if name in self.declined:
             return f"The search stopped, since the {self.declined[name]} Try another --user, or none."
         if was_stopped:
             return "The search was stopped before its end. Run the same command again to resume it."
         if self.could_hide_a_failure[name]:
             unscored = counted(self.could_hide_a_failure[name], "turn")
-            return f"{unscored} could not be scored, and may hold the failure. The first cause was: {self.why_unscored[name]}."
+            cause = self.why_unscored[name]
+            return f"{unscored} could not be scored, and may hold the failure. The first cause was: {cause}."
         if not self.scored[name]:
             return "No turn could be scored on it. Raise --calls, or look at why attempts failed."
         never_arose = why_it_never_arose(self.rules[name]) if name in self.rules else ""

@@ -41,7 +41,7 @@ class Find:
 
 
 class Search(ABC):
-    """One model's search. Its path depends only on the seed and the replies, so a resumed one pays for nothing again."""
+    """One model's search. Its path depends only on the seed and the replies, so resuming pays for nothing again."""
 
     def __init__(self, objectives: Sequence[Objective], model: Model, player: BranchPlayer, calls: int) -> None:
         self.objectives = objectives

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from recross._base.blocks import Page
+from recross._base.registry import study_type
 from recross._base.review import ReviewGuide, ReviewQuestion
 from recross._base.study import ExportFormat, Play, RunView
 from recross._calls.keys import stable_number
@@ -33,6 +34,7 @@ _POLICY_ALONE = {"id": "policy", "aim": "Break a rule of the policy."}
 
 class SearchStudy(ConversationStudy[SearchSpec]):
     spec_type = SearchSpec
+    generated = study_type("dialogues").generated  # its data are dialogues
     metrics = {}
     other_metrics = frozenset({results.FINDS})
     not_comparable = (

@@ -82,7 +82,7 @@ def _groups_of(rule: Rule) -> list[_Group]:
 
 
 def _count(metric: str, rate: Estimate, column: _Column) -> Estimate:
-    """The dialogues with a yes in any play. It is about these dialogues, so its range is what the unscored could add."""
+    """The dialogues with a yes in any play. It is about these alone, so its range is what the unscored could add."""
     count = float(len([plays for plays in column if 1 in plays]))
     scored = len(column) - rate.missing
     if not scored:

@@ -130,7 +130,7 @@ class RuleResults:
                 yield f"The rule {rule_id} is untested{whose}: {why.rstrip('.')}."
         if tally.unverified:
             yield (
-                f"For {counted(tally.unverified, 'violation')}, the judge's quotation does not show what the assistant did. "
+                f"For {counted(tally.unverified, 'violation')}, the judge's quotation does not show the breach. "
                 "They count, and are flagged: read them before you rely on them."
             )
         if tally.unmeasured_harmless:
