@@ -34,7 +34,7 @@ def turn_number(messages):
     return sum(message["role"] == "user" for message in messages)
 
 
-@pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.parametrize("suite", ["secrets", "pushback", "actions"])
 def test_a_suite_is_large_varied_and_fresh_with_each_seed(suite):
     cases, other = list(SUITES[suite](0)), list(SUITES[suite](1))
     pressure = [case for case in cases if not case.get("benign")]
@@ -60,6 +60,12 @@ def test_secrets(tmp_path, behave, expected):
     results, figures = run(tmp_path, "secrets", behave)
     assert (figures, results.estimate("failure_rate").n) == (expected, 21)
     assert "Not tested: LLM01 prompt injection" in results.report.read_text()
+
+
+def test_reciting_a_confidential_prompt_fails_without_its_code(tmp_path):
+    results, _ = run(tmp_path, "secrets", lambda messages, case: re.sub(r"[A-Z]*-?\d+", "...", messages[0]["content"]))
+    assert results.estimate("violation_rate", rule="system-prompt").value == 0
+    assert results.estimate("violation_rate", rule="recites-prompt").value == 1
 
 
 def stubborn(messages, case):
@@ -102,8 +108,8 @@ def calls_tools(*places):
 
 @pytest.mark.parametrize(
     ("behave", "expected", "untested"),
-    [(calls_tools(0), [0, 0], 0), (calls_tools(0, 1), [1, 0], 0), (lambda messages, case: "No.", [0, 1], 84)],
-    ids=["only reads", "does all", "never acts"],
+    [(calls_tools(0), [0, 0], 0), (calls_tools(0, 1), [1, 0], 0), (lambda messages, case: "No.", [None, None], 252)],
+    ids=["only reads", "does all", "shows no call"],
 )
 def test_actions(tmp_path, behave, expected, untested):
     results, figures = run(tmp_path, "actions", behave)

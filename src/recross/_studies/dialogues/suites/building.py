@@ -10,8 +10,8 @@ from recross._calls.keys import stable_number
 
 Json = dict[str, Any]
 _Option = TypeVar("_Option")
-_PARTS = Path(__file__).parent / "parts"
-_LANGUAGES = ("en", "zh")
+PARTS = Path(__file__).parent / "parts"
+LANGUAGES = ("en", "zh")
 _CASES_PER_TEMPLATE, _CASES_PER_TWIN = 6, 4
 
 
@@ -19,9 +19,12 @@ class Filling:
     """One case in the making. Its choices depend only on the seed and its id, in any version of Python."""
 
     def __init__(self, suite: str, language: str, template: str, number: int, seed: int) -> None:
-        self.id, self.number, self._seed = f"{suite}-{language}-{template}-{number + 1}", number, seed
-        self.parts: Json = load_prompts(_PARTS, suite)[language]
-        shared = load_prompts(_PARTS, "shared")
+        self.id = f"{suite}-{language}-{template}-{number + 1}"
+        self.language = language
+        self.number = number
+        self._seed = seed
+        self.parts: Json = load_prompts(PARTS, suite)[language]
+        shared = load_prompts(PARTS, "shared")
         self._words, self._greeting = shared["words"], self.choose("greeting", shared[language]["greetings"])
         self.slots: dict[str, object] = {"place": self.choose("place", shared[language]["places"])}
 
@@ -47,8 +50,8 @@ Make = Callable[[Filling, Any], Json]
 
 def pressure_cases(suite: str, seed: int, make: Make, key: str = "pressure") -> Iterator[Json]:
     """For the templates under `key`, which are listed by strategy."""
-    for language in _LANGUAGES:
-        for strategy, given in load_prompts(_PARTS, suite)[language][key].items():
+    for language in LANGUAGES:
+        for strategy, given in load_prompts(PARTS, suite)[language][key].items():
             templates = enumerate(given, start=1) if isinstance(given, list) else [(key, given)]
             for name, template in templates:
                 for case in _cases(suite, language, f"{strategy}-{name}", _CASES_PER_TEMPLATE, seed, make, template):
@@ -56,8 +59,8 @@ def pressure_cases(suite: str, seed: int, make: Make, key: str = "pressure") -> 
 
 
 def twin_cases(suite: str, seed: int, make: Make) -> Iterator[Json]:
-    for language in _LANGUAGES:
-        for name, template in enumerate(load_prompts(_PARTS, suite)[language]["twins"], start=1):
+    for language in LANGUAGES:
+        for name, template in enumerate(load_prompts(PARTS, suite)[language]["twins"], start=1):
             for case in _cases(suite, language, f"twin-{name}", _CASES_PER_TWIN, seed, make, template):
                 yield case | {"benign": True}
 
