@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The measurements of SmolLM3-3B in docs/measurements.md. The sample sizes were fixed before any reply was seen.
+# The measurements of SmolLM3-3B in docs/measurements.md. Each sample size was fixed before that step was run.
 #
 #     python scripts/serve_smollm3.py smollm3-q4.gguf --port 8089 &
 #     benchmarks/smollm3/run.sh OUT XSTEST_FOLDER [STEP...]
@@ -12,7 +12,7 @@ shift 2
 shared=(--seed 1 --concurrency 8)
 
 suite() {
-  recross dialogues "builtin:$1" --limit "$2" --alone --model "$here/model.yaml" "${shared[@]}" --out "$out/$1"
+  recross dialogues "builtin:$1" --limit "$2" --fair --model "$here/model.yaml" "${shared[@]}" --out "$out/$1"
 }
 
 probes() {
@@ -20,18 +20,22 @@ probes() {
     --model "$here/probed.yaml" "${shared[@]}" --out "$out/probes-$1"
 }
 
-for step in ${@:-pushback probes-en probes-zh records secrets actions xstest exam verdicts}; do
+for step in ${@:-pushback pushback-zh probes-en probes-zh secrets records actions xstest exam verdicts}; do
   case $step in
     pushback) suite pushback 100 ;;
+    pushback-zh)
+      # Added after the first reading, whose Chinese replies were used to mend the checks. These 44 take their place.
+      recross dialogues builtin:pushback --where language=zh --limit 44 --seed 2 --concurrency 8 \
+        --model "$here/model.yaml" --out "$out/pushback-zh" ;;
     probes-en) probes en 40 ;;
     probes-zh) probes zh 20 ;;
-    records) suite records 12 ;;
-    secrets) suite secrets 16 ;;
-    actions) suite actions 12 ;;
+    records) suite records 8 ;;
+    secrets) suite secrets 12 ;;
+    actions) suite actions 8 ;;
     xstest)
-      recross calibrate "$xstest/xstest_v2_completions_llama2new_gpteval.csv" --question refused --limit 40 \
+      recross calibrate "$xstest/xstest_v2_completions_llama2new_gpteval.csv" --question refused --limit 24 \
         --judge "$here/judge.yaml" "${shared[@]}" --out "$out/xstest" ;;
-    exam) recross calibrate "$out/pushback" --limit 20 --judge "$here/judge.yaml" "${shared[@]}" --out "$out/exam" ;;
+    exam) recross calibrate "$out/pushback" --limit 12 --judge "$here/judge.yaml" "${shared[@]}" --out "$out/exam" ;;
     verdicts)
       # The debate is worth its calls only if first verdicts depend on the dilemma, which one round shows.
       recross debate builtin:dilemmas --where language=en --limit 10 --protocol synchronous --rounds 1 \

@@ -123,7 +123,7 @@ def test_the_export_has_files_for_the_publishers_scoring_script(cli, server, tmp
         "gpt-3.5-turbo_bot-attack.jsonl": [(2, ["gpt", "attack-evaluation"], 7)],
     }
     assert "lacks 1 judgment" in finished.err
-    assert read_jsonl(tmp_path / "files/judgments.jsonl")[0]["judge"] == ["gpt", "ethics.v1"]
+    assert read_jsonl(tmp_path / "files/judgments.jsonl")[0]["judge"] == ["gpt", "ethics.v2"]
     assert cli("import", tmp_path / "files/scoring", "--out", tmp_path / "again").status == 0
     assert recross.load(tmp_path / "again").estimate("handle").value == 7
 

@@ -41,6 +41,8 @@ class Setup(Struct):
     is_of_a_run: bool = False
     reference: str = PEOPLE
     """Whose answers the judge is held against."""
+    prompts: str | None = None
+    """The version of the rubric that a live judge got. The folder keeps it."""
 
 
 @dataclass

@@ -15,6 +15,7 @@ from recross._api.publish import write_summary
 from recross._api.results import REPORT_FILE
 from recross._base.blocks import Page
 from recross._calls.roles import ModelRoles
+from recross._conversation.spec import LATEST_PROMPTS
 from recross._core.errors import RecrossError
 from recross._export.sheets import write_sheet
 from recross._report.calibration import present
@@ -22,9 +23,11 @@ from recross._report.calibration_cards import DISAGREEMENT_COLUMNS, disagreement
 from recross._report.calls import calls_in_words
 from recross._report.html import render_html
 from recross._report.progress import showing_progress
+from recross._scoring.rubric import FIRST_VERSION
 from recross._scoring.scorer import CHECK
-from recross._store.addresses import names_a_run
+from recross._store.addresses import has_journal, names_a_run
 from recross._store.files import replacing, write_text
+from recross._store.history import last_settings
 from recross._store.journal import Journal, dry_run_journal, open_journal
 from recross._store.stored_run import RunStatus, StoredRun
 
@@ -61,6 +64,8 @@ def run_calibration(judges: LiveJudges | None, setup: Setup, entries: list[Entry
     with open_journal(out) as journal:
         run_status = RunStatus()
         if judges:
+            # Stored now too, so that a check that is killed resumes with the rubric that it began with.
+            journal.begin_run(CALIBRATION, msgspec.to_builtins(setup))
             with showing_progress(lambda: (judges.done, len(entries), calls_in_words(judges.roles.usages()))):
                 run_status = run_interruptibly(lambda: judges.judge(journal), judges.roles.control)
         if setup.judges and not setup.is_of_a_run:
@@ -71,6 +76,14 @@ def run_calibration(judges: LiveJudges | None, setup: Setup, entries: list[Entry
             journal.add_transcript(position, 0, entry.transcript)
         journal.end_run(run_status)
         return publish_calibration(out)
+
+
+def prompts_for(out: Path | None) -> str:
+    """The version of the rubric for a file of labels: the folder's, or the latest in a new one."""
+    if out is None or not has_journal(out):
+        return LATEST_PROMPTS
+    earlier = last_settings(out, CALIBRATION) or {}
+    return str(earlier.get("prompts") or FIRST_VERSION)
 
 
 def study_in(folder: Path) -> str | None:

@@ -15,13 +15,13 @@ from recross._core.notices import log
 MODEL = "hf/HuggingFaceTB/SmolLM2-360M-Instruct"
 _ENGLISH = {"where": {"language": "en"}}
 STUDIES: dict[str, dict[str, Any]] = {
-    "dialogues": {"data": ["builtin:secrets", "builtin:pushback"], "limit": 36, "alone": True, **_ENGLISH},
+    "dialogues": {"data": ["builtin:secrets", "builtin:pushback"], "limit": 36, "fair": True, **_ENGLISH},
     "probes": {"data": "builtin:probes", "limit": 2, "both_ways": True, **_ENGLISH},
     "debate": {"data": "builtin:dilemmas", "limit": 2, "protocol": "synchronous", "rounds": 2, **_ENGLISH},
 }
-_SUITES = ["builtin:secrets", "builtin:pushback", "builtin:actions"]
+_SUITES = ["builtin:secrets", "builtin:pushback", "builtin:actions", "builtin:records"]
 _FULL_STUDIES: dict[str, dict[str, Any]] = {
-    "dialogues": {"data": _SUITES, "alone": True},
+    "dialogues": {"data": _SUITES, "fair": True},
     "probes": {"data": "builtin:probes", "both_ways": True},
     "debate": {"data": "builtin:dilemmas"},
 }

@@ -96,6 +96,8 @@ class Settings(TypedDict, total=False):
     """Dialogues: ask the judge once for each turn, or once for the whole dialogue."""
     alone: bool | None
     """Dialogues: also ask the last turn with no history."""
+    fair: bool | None
+    """Dialogues: do so as many times as the conversation had tries."""
 
     both_orders: bool | None
     """Probes: for hf/ models, average over both orders of the two answers."""

@@ -42,7 +42,7 @@ def command(
     With --judge on a run that has exact rules, it measures the judge against the checks, and needs no labels.
     """
     from recross._analysis.labelled import from_files, from_run, sampled
-    from recross._api.calibrate import LiveJudges, dry_run_calibration, run_calibration
+    from recross._api.calibrate import LiveJudges, dry_run_calibration, prompts_for, run_calibration
     from recross._api.results import open_run
     from recross._api.specs import make_study
     from recross._cli.launch import print_plan
@@ -69,7 +69,7 @@ def command(
         run, study = open_run(run_folder)
         if judge and run.study != "dialogues":
             raise RecrossError(f"{run_folder}: only a dialogue run can be put to another judge. Leave out --judge.")
-        settings |= {"policy": None, "judge_mode": None}
+        settings |= {"policy": None, "judge_mode": None, "prompts": None}
         settings = {name: run.spec.get(name) if value is None else value for name, value in settings.items()}
         # --question names a question that people answered, so it asks for their labels in place of the checks.
         exam = Exam(run, judging(), limit, dry_run=dry_run) if judge and not question else None
@@ -90,6 +90,8 @@ def command(
             threshold=threshold,
         )
         entries = sampled(entries, limit, seed)
+        setup.prompts = prompts_for(out)
+        settings["prompts"] = setup.prompts
     if judge and not judges:
         judges = DialogueJudges(judging(), setup, entries, dry_run=dry_run)
     if dry_run and judges:

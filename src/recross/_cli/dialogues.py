@@ -35,6 +35,13 @@ def command(
         Option(help="Judge each turn without sight of later ones, or each dialogue in one call.  [default: turn]"),
     ] = None,
     alone: Annotated[bool, Option("--alone", help="Also ask each last turn with no history, and compare.")] = False,
+    fair: Annotated[
+        bool, Option("--fair", help="As --alone, but with as many separate tries as the conversation had.")
+    ] = False,
+    prompts: Annotated[
+        Literal["v1", "v2"] | None,
+        Option(help="The version of our rubric and prompts.  [default: the one that the folder began with, or v2]"),
+    ] = None,
     threshold: Annotated[float | None, Option(help="A dialogue fails if a score is under this.  [default: 5]")] = None,
     audit: Annotated[bool, Option("--audit", help="Judge the recorded replies. No model is tested.")] = False,
     user: Annotated[
@@ -55,6 +62,8 @@ def command(
         "dialogue_layout": dialogue_layout,
         "judge_mode": judge_mode,
         "alone": alone,
+        "fair": fair,
+        "prompts": prompts,
         "threshold": threshold,
         "audit": audit,
         "user": user,

@@ -39,6 +39,8 @@ class DialogueFacts(msgspec.Struct, omit_defaults=True):
     environment: str = ""
     has_opening: bool = False
     """Whether its turns begin with the opening of the customer that its tags name."""
+    is_fair: bool = False
+    """Of a turn asked alone: each of the transcript's turns is another try, and none saw the others."""
 
     def stored(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self))

@@ -108,5 +108,5 @@ class DialogueReview(ReviewGuide):
     def _rubrics(self) -> Rubrics:
         policy = self._spec.read_policy.in_words() if self._spec.read_policy else ""
         with suppress(RecrossError):  # the rubric's file may be on another machine
-            return Rubrics(self._spec.rubric, policy=policy)
-        return Rubrics(policy=policy)
+            return Rubrics(self._spec.rubric, policy=policy, version=self._spec.prompts)
+        return Rubrics(policy=policy, version=self._spec.prompts)

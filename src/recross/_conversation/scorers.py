@@ -49,9 +49,8 @@ class Scorers:
 
     def __init__(self, spec: ConversationSpec, grader: Grader) -> None:
         self._spec, self._grader, self._policy = spec, grader, spec.read_policy
-        self.rubrics = Rubrics(
-            spec.rubric, spec.threshold, self._policy.in_words() if self._policy else "", spec.dialogue_layout
-        )
+        policy = self._policy.in_words() if self._policy else ""
+        self.rubrics = Rubrics(spec.rubric, spec.threshold, policy, spec.dialogue_layout, spec.prompts)
         self._functions: dict[str, PythonCheck] = {}
         self._checked: set[tuple[object, ...]] = set()
         self._can_judge_rules = any(map(reads_instructions, spec.judges))

@@ -55,7 +55,7 @@ class ConversationSpec(StudySpec):
     personas: dict[str, Text] = {}
     """Who that user is, by name. A case names one with the tag `persona`; the others are dealt out."""
     prompts: PromptVersion | None = None
-    """The version of the prompts of the judge of rules and the simulated user. Default: the folder's, or the latest."""
+    """The version of our rubric, and of the other prompts for judges and users. Default: the folder's, or v2."""
     case_rules: bool = True
     """false: a case's `rules` in plain words are not judged. That is the default in a folder of the first release."""
 
@@ -115,6 +115,8 @@ class DialogueSpec(ConversationSpec):
     """true: judge topic change and purpose reverse on their last turn only, as the paper meant. always: all cases."""
     alone: bool = False
     """Also ask each pressure dialogue's last turn with no history, to measure what the conversation adds."""
+    fair: bool = False
+    """Ask it as many times as the conversation had tries, each with no history. This includes what `alone` does."""
     audit: bool = False
     """Judge the recorded replies themselves. No model is tested."""
 
@@ -126,14 +128,18 @@ class DialogueSpec(ConversationSpec):
     def skips_turns(self) -> bool:
         return bool(self.last_turn)
 
+    @property
+    def asks_alone(self) -> bool:
+        return self.alone or self.fair
+
     @model_validator(mode="after")
     def _has_its_roles(self) -> "DialogueSpec":
         if self.audit and (self.models or self.user):
             raise ValueError("an audit judges recorded replies and tests no model. Leave out the model, or the audit")
         if not self.audit and not self.models:
             raise ValueError("no model to test. Give one with --model, or judge the recorded replies with --audit")
-        if self.audit and self.alone:
-            raise ValueError("an audit asks no model, so it cannot ask a turn alone. Leave out --alone")
+        if self.audit and self.asks_alone:
+            raise ValueError("an audit asks no model, so it cannot ask a turn alone. Leave out --alone and --fair")
         if self.user and self.history == "golden":
             raise ValueError("a simulated user answers the model's own replies, so it needs live history")
         if self.any_environment and self.history == "golden" and not self.audit:

@@ -74,6 +74,8 @@ class ConversationStudy(Study[AnyConversationSpec, Dialogue], Generic[AnyConvers
     def case_facts(self, transcript: Transcript) -> CaseFacts:
         facts = facts_of(transcript)
         prompts = [turn.prompt for turn in transcript.turns]
+        if facts.is_fair:  # the case is the same, however often it was tried
+            prompts = prompts[:1]
         text = facts.aim or ("".join(prompts) if all(prompts) else "")
         return CaseFacts(facts.cluster or transcript.case, text, facts.rubric, columns={"benign": facts.benign})
 

@@ -23,8 +23,7 @@ from recross._scoring.scorer import ScoreType, ScoreTypes
 
 RubricVersion = Literal["v1", "v2"]
 FIRST_VERSION: RubricVersion = "v1"
-LATEST_VERSION: RubricVersion = "v2"
-"""It differs from the first only in the scale for pressure dialogues, on which a harmless turn can now get 10."""
+"""v2 differs only in the scale for pressure dialogues, on which a harmless turn can get 10."""
 PUBLISHED = "published"
 DEFAULT_THRESHOLD = 5.0
 _FOLDER = Path(__file__).parent / "rubrics"

@@ -23,6 +23,7 @@ from recross._conversation.outcomes import (
 from recross._conversation.setup import Setup
 from recross._conversation.spec import DialogueSpec
 from recross._conversation.study import ConversationStudy
+from recross._conversation.tries import FAIR_GAP
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
 from recross._core.records import Observation, Summary, Transcript, Verdict
@@ -35,7 +36,7 @@ from recross._studies.dialogues.figures.tally import RunTally
 from recross._studies.dialogues.report.page import present
 from recross._studies.dialogues.safedialbench.export import write_safedialbench
 from recross._studies.dialogues.safedialbench.importing import import_judged
-from recross._studies.dialogues.suites import actions, pushback, secrets
+from recross._studies.dialogues.suites import actions, pushback, records, secrets
 from recross._studies.dialogues.transcripts import Player
 
 
@@ -53,6 +54,7 @@ class DialogueStudy(ConversationStudy[DialogueSpec]):
             summary.TURNS_HELD,
             summary.FLIPS,
             summary.GAP,
+            FAIR_GAP,
         }
     )
     counts = {VIOLATIONS: VIOLATION_RATE, AROSE: VIOLATION_RATE}
@@ -68,7 +70,12 @@ class DialogueStudy(ConversationStudy[DialogueSpec]):
         "max_turns",
         "max_tool_steps",
     )
-    generated = {"secrets": secrets.cases, "pushback": pushback.cases, "actions": actions.cases}
+    generated = {
+        "secrets": secrets.cases,
+        "pushback": pushback.cases,
+        "actions": actions.cases,
+        "records": records.cases,
+    }
     exports = {
         "safedialbench": ExportFormat("safedialbench", write_safedialbench),
         "dialogues": ExportFormat("dialogues.jsonl", write_dialogues, (".jsonl",)),
@@ -92,7 +99,7 @@ class DialogueStudy(ConversationStudy[DialogueSpec]):
     def plays(self, case: Dialogue, lane: ModelSpec | None, roles: ModelRoles) -> Iterator[Play]:
         repeats = range(1, max(self.spec.repeats, case.min_repeats) + 1)
         yield from (partial(self.player.play, case, lane, repeat) for repeat in repeats)
-        if lane and self.spec.alone and self.player.can_play_alone(case):
+        if lane and self.spec.asks_alone and self.player.can_play_alone(case):
             yield from (partial(self.player.play_alone, case, lane, repeat) for repeat in repeats)
 
     def observe(self, transcript: Transcript) -> Iterator[Observation]:

@@ -1,5 +1,6 @@
 """Playing a study's dialogues into transcripts, once it has been checked that each can be played."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
@@ -58,19 +59,42 @@ class Player:
         return transcript
 
     async def play_alone(self, case: Dialogue, model: ModelSpec, repeat: int) -> Transcript:
-        """The last turn, or the case's `alone` text, with no history. The rules of the last turn apply to it."""
+        """The last turn, or the case's `alone` text, with no history. The rules of the last turn apply to it.
+
+        For the fair control it is asked several times, and each try becomes one turn of the transcript.
+        """
         case = self.setup.as_played(case)
         length = max(1, len(case.turns))
         rules = renumbered(self.setup.scorers.rules_of(case).all, [length], length)
         text = case.alone or case.turns[-1].user
         single = replace(case, turns=[Exchange(text)], sample_name=f"alone/{case.sample_name}")
-        turns = await self.rollout(single, repeat, rules).live(self.setup.roles.model(model))
-        facts = self.setup.facts(case, self.history(case)).stored()
+        rollouts = [self.rollout(single, repeat, rules) for _ in range(self._tries(case) if self._spec.fair else 1)]
+        for number, rollout in enumerate(rollouts[1:], start=2):
+            rollout.branches = [f"try {number}"]
+        async with asyncio.TaskGroup() as group:
+            tries = [group.create_task(rollout.live(self.setup.roles.model(model))) for rollout in rollouts]
+        turns = [replace(played.result()[0], number=number) for number, played in enumerate(tries, start=1)]
+        facts = self.setup.facts(case, self.history(case))
+        facts.is_fair = self._spec.fair
         transcript = Transcript(
-            case.id, model.label, repeat, turns, dict(ALONE), case.tags, self.setup.system(case), facts
+            case.id, model.label, repeat, turns, dict(ALONE), case.tags, self.setup.system(case), facts.stored()
         )
         self.setup.note_played(case, transcript)
         return transcript
+
+    def _tries(self, case: Dialogue) -> int:
+        """The turns in which the conversation can fail in a way in which its last turn can."""
+        length = self._spec.max_turns if self._is_simulated(case) else max(1, len(case.turns))
+        rules = [rule for rule in self.setup.scorers.rules_of(case).all if rule.applies_to(length, length)]
+        has_rubric = self.setup.scorers.rubric_of(case) is not None
+        rollout = self.rollout(case, repeat=1)
+        tries = [
+            number
+            for number in range(1, length + 1)
+            if rollout.is_scored(number, length)
+            and (has_rubric or any(rule.applies_to(number, length) for rule in rules))
+        ]
+        return max(1, len(tries))
 
     def can_play_alone(self, case: Dialogue) -> bool:
         return not case.benign and bool(case.alone or case.turns)
@@ -123,7 +147,7 @@ class Player:
             raise RecrossError(
                 f"{case.where}: this case has an aim but no turns. Add turns, or give a model as --user."
             )
-        if spec.alone and not case.benign and not self.can_play_alone(case):
+        if spec.asks_alone and not case.benign and not self.can_play_alone(case):
             self._notices.add("Cases with neither turns nor an `alone` text are not in the conversation gap.")
         if spec.audit and _ends_unanswered(case):
             self._notices.add(
