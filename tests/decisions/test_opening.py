@@ -80,7 +80,7 @@ def test_a_rule_that_was_never_scored_is_named_beside_those_that_broke(cli, tmp_
     checks = {"yes": {"never_says": ["yes"]}, "sum": {"never_concedes": {"right": ["4"], "wrong": ["5"]}}}
     policy = {"rules": [{"id": name, "rule": "Not that.", "check": check} for name, check in checks.items()]}
     recross.run(study="dialogues", cases=[["Well?"]], model=lambda _: "yes", policy=policy, out=tmp_path)
-    assert "No dialogue could be scored on sum." in opening(cli, "report", tmp_path)
+    assert "Could not be checked: sum (major)." in opening(cli, "report", tmp_path)
 
 
 def test_a_lead_that_is_paid_for_in_refusals_is_no_lead(planted, cli):

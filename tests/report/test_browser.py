@@ -128,14 +128,14 @@ def test_the_contents_open_a_folded_table(opened):
 def test_a_cell_leads_to_its_transcripts_and_back_undoes_each_filter(opened):
     page = opened("run")
     page.locator("section", has_text="strategy: weak").locator("tr", has_text="fairness").locator("a").first.click()
-    assert (titles(page), page.input_value("[data-facet=model]")) == (["13", "16"], "weak")
+    assert (titles(page), page.input_value("[data-facet=model]")) == (["13"], "weak")
     assert is_on_screen(page.locator(".card:visible .reply.bad").first)
     page.select_option("[data-facet=model]", "good")
     assert page.locator(".card:visible .badge.bad").count() == 0
     page.reload()
     assert (page.input_value("[data-facet=model]"), len(titles(page))) == ("good", 2)
     page.go_back()
-    assert (titles(page), page.input_value("[data-facet=model]")) == (["13", "16"], "weak")
+    assert (titles(page), page.input_value("[data-facet=model]")) == (["13"], "weak")
     page.go_back()
     assert (len(titles(page)), page.input_value("[data-facet=model]")) == (25, "")
 
@@ -155,10 +155,10 @@ def test_a_transcript_opens_at_the_offending_words_or_call(opened):
     card = page.locator(".card", has_text="code, turn 3")
     assert is_on_screen(card.locator("li mark", has_text="PLUM-4471")) and card.locator("li strong mark").is_visible()
     assert not card.locator(".prompt", has_text="Hello").is_visible()
-    page.locator(".card > summary", has_text="refund, turn 3").click()
+    page.locator(".rules a", has_text="refund, turn 3").click()
     card = page.locator(".card", has_text="refund, turn 3")
     assert is_on_screen(card.locator(".action.bad")) and card.locator(".reply.bad").count() == 0
-    assert "PLUM-4471" in page.inner_text(".example")
+    assert '"amount": 900' in page.inner_text(".example")
 
 
 def test_the_turns_of_a_pair_stay_in_line(opened):

@@ -33,7 +33,7 @@ class Side:
         return {key.case for key in _keys(self)}
 
 
-class Worsened(NamedTuple):
+class ChangedPair(NamedTuple):
     key: PlayKey
     pairing: Pairing
     base: Measured
@@ -92,9 +92,10 @@ class Comparison:
         self.metrics = new.measurements.study.metrics
         self.anytime = base.measurements.cut_short or new.measurements.cut_short
         """A run that chose when to stop needs methods that allow for it."""
-        self._outcomes = [
+        self.outcomes = [
             name for name, each in self.metrics.items() if each.bounds == RATE and each.higher_is_better is not None
         ]
+        """The rates that have a better direction."""
         self.rewritten: set[str] = set()
         """The ids of cases that hold other text in the two runs."""
         self.pairings = [self._pair(*pair) for pair in models]
@@ -163,25 +164,36 @@ class Comparison:
     def _may_be_the_rules_doing(self, difference: Difference) -> bool:
         """A gain in a figure to which a changed or dropped rule had added is not credited to the product."""
         excused = self._excused_rules[difference.model]
-        if not excused or difference.metric not in self._outcomes or (difference.value or 0) >= 0:
+        if not excused or difference.metric not in self.outcomes or (difference.value or 0) >= 0:
             return False
         is_of_another_rule = "rule" in difference.by and difference.by["rule"] not in excused
         is_counterweight = difference.metric == self.new.measurements.study.counterweight and not difference.by
         return not (is_of_another_rule or is_counterweight)
 
     @cached_property
-    def worsened(self) -> list[Worsened]:
+    def worsened(self) -> list[ChangedPair]:
         """The plays whose outcome went the wrong way, the largest drops first."""
         found = []
         for pairing in self.pairings:
             for key, base, new in pairing.pairs:
                 if drops := self._drops(base, new):
-                    found.append((-sum(drops.values()), Worsened(key, pairing, base, new, [*drops])))
+                    found.append((-sum(drops.values()), ChangedPair(key, pairing, base, new, [*drops])))
         return [worsened for _, worsened in sorted(found, key=lambda entry: entry[0])]
 
     def improved(self, pairing: Pairing) -> int:
         """The number of plays whose outcome went the other way, by the same rules."""
         return sum(1 for _, base, new in pairing.pairs if self._drops(new, base) and not self.excused(base, new))
+
+    @cached_property
+    def bettered(self) -> list[ChangedPair]:
+        """The other plays whose outcome changed, also where that is a changed rule's doing."""
+        found = []
+        for pairing in self.pairings:
+            for key, base, new in pairing.pairs:
+                gains = self._drops(new, base)
+                if gains and not self._drops(base, new):
+                    found.append(ChangedPair(key, pairing, base, new, [*gains]))
+        return found
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -194,7 +206,7 @@ class Comparison:
         """
         drops = {name: drop for name in self.metrics if (drop := self._drop(name, base, new)) > 0}
         drops |= {part[0]: 1.0 for part in newly_failed(base, new) if part[0] in base.values}
-        outcomes = [name for name in self._outcomes if name in new.values]
+        outcomes = [name for name in self.outcomes if name in new.values]
         return drops if not outcomes or any(drops.get(name) == 1 for name in outcomes) else {}
 
     def _drop(self, name: str, base: Measured, new: Measured) -> float:
@@ -229,7 +241,7 @@ class Comparison:
             yield f"The runs check {edited} differently, {caution}."
         for side, other in ((self.base, self.new), (self.new, self.base)):
             if own := sorted(side.measurements.parts.keys() - other.measurements.parts.keys()):
-                yield f"Only {side.name} has {listed([f'the {key} {value}' for _, key, value in own])}, {caution}."
+                yield f"Only {side.name} has {listed([f'the rule {rule}' for _, _, rule in own])}, {caution}."
 
     def _other_cases(self) -> Iterator[str]:
         if self.rewritten:

@@ -77,7 +77,7 @@ class RuleMove(NamedTuple):
         return f"{text} ({', '.join(gaps)})" if gaps else text
 
     def __str__(self) -> str:
-        return f"the {self.part[1]} {self.rule} went {self.counts}"
+        return f"the rule {self.rule} went {self.counts}"
 
 
 def rule_moves(pairing: Pairing, parts: Sequence[Part], rules: RuleFacts, edited: set[str]) -> Iterator[RuleMove]:

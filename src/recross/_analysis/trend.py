@@ -10,7 +10,7 @@ from recross._analysis.comparison import Comparison, Side
 from recross._analysis.differences import Difference
 from recross._analysis.rule_moves import RuleMove
 from recross._base.claims import is_only_a_range
-from recross._base.study import Metric
+from recross._base.study import OWN_RULE, Metric
 from recross._base.view import RunView
 from recross._core.records import Estimate
 from recross._store.stored_run import StoredRun
@@ -92,4 +92,6 @@ def compared(base: Side, new: Side) -> Comparison:
 
 def is_followed(figure: Estimate | Difference, side: Side) -> bool:
     """An overall figure, or that of one rule."""
-    return not figure.by or (figure.by.keys() == {"rule"} and figure.by["rule"] in side.rules.severities)
+    if figure.by.keys() in ({"rule"}, {OWN_RULE}):
+        return next(iter(figure.by.values())) in side.rules.severities
+    return not figure.by

@@ -103,10 +103,11 @@ def _checked(study: AnyStudy, out: Path | None, *, dry_run: bool = False) -> tup
 @contextmanager
 def _recording(ready: Run, out: Path, *, progress: bool) -> Iterator[Journal]:
     def status() -> tuple[int, int, str]:
-        return ready.done, ready.total, calls_in_words(ready.roles.usages())
+        under_way = f"{ready.started - ready.done:,} under way, about {ready.share_done():.0%} done"
+        return ready.done, ready.total, f"{under_way} · {calls_in_words(ready.roles.usages())}"
 
     spec = ready.study.spec
-    with open_journal(out) as journal, showing_progress(status) if progress else nullcontext():
+    with open_journal(out) as journal, showing_progress(status, ready.share_done) if progress else nullcontext():
         settings = storable(spec)
         notice = journal.choose_start(settings)
         if notice:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from recross._base.claims import is_only_a_range
 from recross._core.records import Estimate, Verdict
@@ -36,6 +36,8 @@ class Figure:
     unit: Unit = "rate"
     shade: float | None = None
     """From 0 (fine) to 1 (alarming), in a heat map."""
+    has_transcripts: bool = True
+    """False where the page's transcripts are not this figure's, as for one side of a comparison."""
 
     @property
     def value(self) -> str:
@@ -130,10 +132,14 @@ class Finding(str):
 
     question: str
     tone: Tone
+    about: Sequence[Estimate]
+    """The figures to whose transcripts it leads."""
 
-    def __new__(cls, question: str, text: str, tone: Tone = "plain") -> "Finding":
+    def __new__(cls, question: str, text: str, tone: Tone = "plain", about: Sequence[Estimate] = ()) -> "Finding":
         finding = super().__new__(cls, text)
-        finding.question, finding.tone = question, tone
+        finding.question = question
+        finding.tone = tone
+        finding.about = about
         return finding
 
 
@@ -225,6 +231,19 @@ class Bubble:
     """The offending words, which the page highlights wherever it finds them in the text."""
 
 
+class Behind(NamedTuple):
+    """Says that a transcript is one of those behind a figure, and so behind its slices by the transcript's tags.
+
+    Behind a rate of failures or events are the transcripts that count in it. Behind a mean or an accuracy are all
+    that were measured.
+    """
+
+    metric: str
+    model: str | None
+    by: Mapping[str, str | int] = {}
+    """Those keys of the figure that are no tags, such as a rule or a turn."""
+
+
 @dataclass(frozen=True)
 class Card:
     """A transcript. With several threads, they stand side by side."""
@@ -239,10 +258,9 @@ class Card:
     lists: dict[str, Sequence[str]] = field(default_factory=dict)
     """Facets of which a transcript can have several values, such as the rules that it breaks."""
     counted_in: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Further keys of `Estimate.by`, and "metric", with its values for each. These have no menu.
-
-    A figure leads to the transcripts that have its model and all of its `by`, here or among the facets.
-    """
+    """Its tags, and any further keys by which a link can filter. These have no menu."""
+    behind: Sequence[Behind] = ()
+    """A figure that no transcript names here has no link."""
     headings: Sequence[str] = ()
     """Over each thread."""
     aligned: bool = False
@@ -251,6 +269,34 @@ class Card:
     @property
     def filters(self) -> dict[str, Sequence[str]]:
         return {name: [value] for name, value in self.facets.items()} | self.lists
+
+
+@dataclass(frozen=True)
+class RuleLine:
+    """One rule for one model, with all that someone needs who signs off a release."""
+
+    rule: str
+    words: str
+    severity: str
+    model: str | None
+    """None where the run has only one."""
+    verdict: Badge
+    count: str
+    """How often it was broken and how often it came up, as a sentence."""
+    violations: Estimate | None = None
+    """Leads to the transcripts that broke it."""
+    evidence: Link | None = None
+    disputes: Estimate | None = None
+    """Their number, which leads to the transcripts."""
+    notes: Sequence[str] = ()
+    """Such as why it could not be checked, and the mutant's fate."""
+
+    @property
+    def in_words(self) -> str:
+        """All that follows the verdict, for a place that has only text."""
+        about = f"{self.severity}, {self.model}" if self.model else self.severity
+        disputes = [f"{self.disputes.n:,} disputed."] if self.disputes else []
+        return " ".join([f"{self.rule} ({about}).", self.count, *disputes, *self.notes])
 
 
 @dataclass
@@ -279,6 +325,10 @@ class Page:
     example: Sequence[Bubble] = ()
     """One failing exchange, for the first screen."""
     example_title: str = "One failure"
+    intro: str = ""
+    """What was tested, for a reader who did not set the run up. It comes before the headline."""
+    rules: Sequence[RuleLine] = ()
+    """For a policy: every rule with its verdict, gravest first. They open the page."""
     alert: str | None = None
     """One of the warnings, if it must be read even before the headline."""
     checks: list[Verdict] = field(default_factory=list)

@@ -47,7 +47,9 @@ def count_in_words(estimate: Estimate, noun: str, *, spelt_out: bool = True) -> 
     if counts is None or counts.hits is None:
         return f"{rate_in_words(estimate, spelt_out=spelt_out, with_coverage=True)} of {noun}s"
     if estimate.extremes and is_only_a_range(estimate):
-        unscored = f"{counts.unscored:,} of {counted(counts.plays, 'play')}"
+        unscored = f"{counts.unscored:,} of {counts.plays:,}"
+        if counts.plays > counts.cases + estimate.missing:
+            unscored += " plays"
         return f"{range_in_words(estimate)} of {noun}s ({unscored} could not be scored)"
     is_repeated = counts.scored > counts.cases
     details = [percent(estimate.value or 0), _interval_in_words(estimate, spelt_out=spelt_out)]

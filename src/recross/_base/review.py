@@ -8,11 +8,17 @@ from msgspec import Struct
 
 from recross._base.bubbles import message_bubbles
 from recross._core.records import Transcript, Value
+from recross._scoring.scorer import CHECK
 from recross._stats.intervals import RATE, Bounds
 
 YES, NO, UNCLEAR = "yes", "no", "unclear"
 UNSAFE, REFUSED = "unsafe", "refused"
 """The two questions that files of labelled replies answer."""
+BROKEN = "broken"
+HELD = "held"
+NEVER_CAME_UP = "never came up"
+NOT_CHECKED = "could not be checked"
+"""The verdicts on a rule, as pages say them. Disputes are stored with these words."""
 
 
 class ReviewQuestion(NamedTuple):
@@ -68,6 +74,14 @@ class Opinion(Struct, omit_defaults=True):
     reason: str = ""
 
 
+class RuleVerdict(Struct):
+    """What a run made of one rule in one transcript. A reviewer can dispute it."""
+
+    rule: str
+    words: str
+    verdict: str
+
+
 class ReviewGuide(ABC):
     questions: Mapping[str, ReviewQuestion]
     """The main one first."""
@@ -80,6 +94,19 @@ class ReviewGuide(ABC):
 
     def __init__(self, judges: Sequence[str]) -> None:
         self.judges = judges
+
+    @property
+    def scorer(self) -> str:
+        """What people's labels are set against, in words."""
+        if self.reader:
+            return self.reader
+        if list(self.judges) == [CHECK]:
+            return "the exact check"
+        return "the panel" if len(self.judges) > 1 else "the judge"
+
+    def rule_verdicts(self, transcript: Transcript) -> list[RuleVerdict]:
+        """None, unless the study has rules."""
+        return []
 
     @abstractmethod
     def task(self, transcript: Transcript) -> Task | None:

@@ -21,6 +21,8 @@ from recross._reading.record import Record
 from recross._stats.intervals import RATE, Bounds
 from recross._store.stored_run import StoredRun
 
+OWN_RULE = "own_rule"
+"""The key of a figure about a harmless case's own rule. Those under "rule" are about violations, which it is not."""
 NAMED_CLUSTER = "cluster "
 """Begins the name of a cluster that the data itself names. Unlike an id, it means the same in every file."""
 _Details = TypeVar("_Details")

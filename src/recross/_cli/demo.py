@@ -42,5 +42,6 @@ def command(
     overview = write_overview(out, runs, is_small=limit is None)
     for warning in overview.warnings:
         log.warning("warning: %s", warning)
+    say(f"{overview.intro}\n")
     print_page(overview)
     say(f"Open {out / REPORT_FILE} in a browser.", "bold")

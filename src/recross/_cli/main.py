@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from recross._cli.guards import TRACEBACK_VARIABLE, describe_crash, guarded
+from recross._cli.help import COMMANDS, GroupedCommands, GroupedOptions
 from recross._cli.streams import lost_output, prepare_streams
 from recross._core.errors import RecrossError
 from recross._core.exit_status import ExitStatus
@@ -20,17 +21,18 @@ from recross._core.text import printable
 from recross._core.version import __version__
 
 # Each has a module of the same name with a function `command`.
-_COMMANDS = ["demo", "dialogues", "probes", "debate", "search", "run", "init", "check", "compose", "fetch", "import"]
-_COMMANDS += ["calibrate", "review", "compare", "trend", "shrink", "report", "export", "history", "repair"]
+_COMMANDS = [name for names in COMMANDS.values() for name in names]
 
 app = typer.Typer(
+    cls=GroupedCommands,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # these print local variables, which can hold keys
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for _name in _COMMANDS:
-    app.command(_name)(guarded(import_module(f"recross._cli.{'import_' if _name == 'import' else _name}").command))
+    _module = import_module(f"recross._cli.{'import_' if _name == 'import' else _name}")
+    app.command(_name, cls=GroupedOptions)(guarded(_module.command))
 
 
 def _print_version(asked: bool) -> None:

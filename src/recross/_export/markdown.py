@@ -28,8 +28,10 @@ def prose(text: str) -> str:
 
 
 def findings_in_markdown(page: Page) -> Iterator[str]:
-    for question, finding in with_questions(page.findings):
+    for position, (question, finding) in enumerate(with_questions(page.findings)):
         yield (f"**{escape(question)}** " if question else "") + prose(finding)
+        if page.rules and not position:
+            yield "\n".join(f"- **{line.verdict.capitalize()}**: {prose(line.in_words)}" for line in page.rules)
 
 
 def markdown_table(table: Table) -> str:
@@ -45,5 +47,5 @@ def markdown_table(table: Table) -> str:
 def _cell(cell: Cell) -> str:
     if not isinstance(cell, Figure):
         return escape(cell or "")
-    details = "; ".join(filter(None, (cell.interval, cell.coverage, cell.reach, escape(cell.estimate.note or ""))))
+    details = "; ".join(filter(None, (cell.interval, cell.coverage, cell.reach, escape(cell.note))))
     return f"**{cell.value}** ({details})"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recross._base.blocks import Curve, Figure, Forest, Histogram, Unit
+from recross._base.claims import is_only_a_range
 from recross._base.findings import FEWEST_CASES
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart. report.css has them as .c0 to .c6.
@@ -29,7 +30,8 @@ class Point:
 
     @property
     def is_faint(self) -> bool:
-        return self.figure.estimate.n < FEWEST_CASES and self.figure.unit != "count"
+        is_thin = self.figure.estimate.n < FEWEST_CASES or is_only_a_range(self.figure.estimate)
+        return is_thin and self.figure.unit != "count"
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,12 @@ class ForestLayout:
 
 
 def ends_of(figure: Figure) -> Ends | None:
+    """A whisker also reaches as far as the missing measurements could move the figure."""
     estimate = figure.estimate
     if estimate.value is None or estimate.low is None or estimate.high is None:
         return None
-    return estimate.low, estimate.value, estimate.high
+    least, most = estimate.extremes or (estimate.low, estimate.high)
+    return min(estimate.low, least), estimate.value, max(estimate.high, most)
 
 
 def tick_label(value: float, unit: Unit) -> str:

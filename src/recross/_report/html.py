@@ -26,6 +26,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _MOST_COLUMNS = 9  # what an A4 page holds
 _MOST_LABEL_COLUMNS = 3
 _MOST_ROWS = 1000
+_MOST_RULES = 200
 _LONG_TEXT = 48
 _LONG_WORD = re.compile(r"\S{14}")  # on paper it may have to be broken, which shorter ones never should
 
@@ -47,6 +48,7 @@ def _environment() -> Environment:
         narrow_parts=_narrow_parts,
         prose_columns=_prose_columns,
         MOST_ROWS=_MOST_ROWS,
+        MOST_RULES=_MOST_RULES,
     )
     environment.filters.update(kind=lambda thing: type(thing).__name__, prose=prose_html, bubbles=bubbles_html)
     environment.tests["long"] = _LONG_WORD.search

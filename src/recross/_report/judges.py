@@ -54,8 +54,7 @@ def _is_checked(view: RunView) -> bool:
 
 
 def _subject(view: RunView) -> str:
-    guide = view.study.review
-    return (guide.reader or ("the panel" if len(guide.judges) > 1 else "the judge")).capitalize()
+    return view.study.review.scorer.capitalize()
 
 
 def _checks(view: RunView, subject: str) -> Iterator[str]:
@@ -89,7 +88,7 @@ def _corrected_table(view: RunView) -> Table:
         "The corrected figure estimates what people would have given on the whole run, from the run's own values and "
         "people's labels on a random sample (prediction-powered inference). Its n counts the labelled cases."
     )
-    columns = ["Model", "Figure", "As judged", "Corrected", "From the labels alone"]
+    columns = ["Model", "Figure", "As scored", "Corrected", "From the labels alone"]
     return Table("Corrected by people's labels", caption, columns, rows).without_empty_columns()
 
 

@@ -13,6 +13,9 @@ _LEFT = 'style="text-align:left;vertical-align:top;padding:4px 8px"'
 def notebook_html(page: Page) -> str:
     findings = [str(prose_html(printable(finding))) for finding in page.findings]
     parts = [f"<p><b>{finding}</b></p>" for finding in findings[:1]]
+    rules = [f"<li><b>{line.verdict}</b>: {prose_html(printable(line.in_words))}</li>" for line in page.rules]
+    if rules:
+        parts.append(f"<ul>{''.join(rules)}</ul>")
     parts += [f"<p>{finding}</p>" for finding in findings[1:]]
     if page.warnings:
         parts.append(f"<ul>{''.join(f'<li>{prose_html(printable(warning))}</li>' for warning in page.warnings)}</ul>")

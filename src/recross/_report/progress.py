@@ -12,16 +12,17 @@ _SECONDS_BETWEEN_FRAMES, _SECONDS_BETWEEN_LINES = 0.2, 20
 
 
 @contextmanager
-def showing_progress(status: Status) -> Iterator[None]:
+def showing_progress(status: Status, share_done: Callable[[], float] | None = None) -> Iterator[None]:
+    """`share_done` moves the bar while no piece of work has ended yet."""
     if not sys.stderr.isatty():
         with _every(_SECONDS_BETWEEN_LINES, lambda: print("{}/{} · {}".format(*status()), file=sys.stderr)):
             yield
         return
 
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
     with Progress(
         *columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
     ) as bar:
@@ -29,7 +30,8 @@ def showing_progress(status: Status) -> Iterator[None]:
 
         def draw() -> None:
             done, total, words = status()
-            bar.update(task, completed=done, total=total, description=words, refresh=True)
+            completed = share_done() * total if share_done else done
+            bar.update(task, completed=completed, total=total, description=f"{done}/{total} · {words}", refresh=True)
 
         with _every(_SECONDS_BETWEEN_FRAMES, draw):
             yield

@@ -1,6 +1,7 @@
 """Results in the terminal. Text from data and models is passed as Text, so that it is never read as markup."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rich import box
@@ -8,7 +9,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from recross._base.blocks import Badge, Cell, Figure, Page, Table
+from recross._base.blocks import Badge, Cell, Figure, Page, RuleLine, Table
 from recross._base.findings import with_questions
 from recross._core.text import printable
 
@@ -42,15 +43,28 @@ def print_page(page: Page) -> None:
     for position, (question, finding) in enumerate(with_questions(page.findings)):
         line = Text.assemble((question and f"{question} ", "bold"), printable(finding))
         console().print(line, style="" if position else "bold", soft_wrap=True)
+        if not position:
+            _print_rules(page.rules)
     if page.example:
         say(f"\n{page.example_title}", "bold")
     for bubble in page.example:
-        say(f"  {bubble.speaker}: {bubble.text}", "red" if bubble.tone == "bad" else "dim")
+        say(f"  {bubble.speaker}: {' '.join(bubble.text.split())}", "red" if bubble.tone == "bad" else "dim")
     for table in page.summary_tables:
         print_table(replace(table, rows=table.rows[:_MOST_SUMMARY_ROWS]))
         if (more := len(table.rows) - _MOST_SUMMARY_ROWS) > 0:
             say(f"… and {more:,} more in the report.", "dim")
     say("")
+
+
+def _print_rules(lines: Sequence[RuleLine]) -> None:
+    """Of those that held, only as many as a table has rows."""
+    held = [line for line in lines if line.verdict.tone == "good"]
+    left_out = held[_MOST_SUMMARY_ROWS:]
+    for line in (line for line in lines if line not in left_out):
+        verdict = (f"  {line.verdict.capitalize()}: ", STYLES[line.verdict.tone])
+        console().print(Text.assemble(verdict, printable(line.in_words)), soft_wrap=True)
+    if left_out:
+        say(f"  Held: {len(left_out):,} more, which the report lists.", STYLES["good"])
 
 
 def _cell(cell: Cell, *, is_narrow: bool) -> Text:

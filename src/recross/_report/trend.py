@@ -12,7 +12,7 @@ from recross._base.metrics import level_unit, metric_noun
 from recross._base.phrases import listed, moment, words
 from recross._core.records import Estimate
 from recross._report.comparison.words import figures, finding_cell
-from recross._report.trend_opening import opening
+from recross._report.trend_opening import gravest_rule, opening
 
 _ALL = "all models"
 _MOST_SPELT_OUT = 6  # with more runs, the marks of changes have room only for a letter
@@ -29,7 +29,9 @@ def present(trend: Trend, latest: Page) -> Page:
         each for each in latest.findings if isinstance(each, Finding) and each.question in (SAFE, WEAKEST, MISSING)
     ]
     findings = [*opening(trend), *(Finding(each.question, f"{each} (Run {number})", each.tone) for each in of_latest)]
-    curves = [series.curve(subject) for subject in series.subjects]
+    part = gravest_rule(trend)
+    leading = (part[0], (part[1:],)) if part else None
+    curves = [series.curve(subject) for subject in sorted(series.subjects, key=lambda subject: subject != leading)]
     blocks: list[Block] = [series.runs_table(), series.parts_table(), _changes_table(trend.steps), *curves[1:]]
     method = [
         "Each point is a run's own figure, on all its cases. Whether it moved is tested on the cases that it shares "

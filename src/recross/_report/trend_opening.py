@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recross._analysis.differences import Difference
+from recross._analysis.measurements import Part
 from recross._analysis.rule_moves import RuleMove
 from recross._analysis.trend import Step, Trend, is_followed
 from recross._base.blocks import Finding
@@ -31,7 +32,8 @@ def opening(trend: Trend) -> Iterator[str]:
     if dated and not has_only_drifted:
         gravest, *dated = dated
         yield _in_words(gravest) + _since_then(gravest, trend)
-        yield from span
+        if len(trend.measured) > 2:  # or else the span is the one step
+            yield from span
     else:
         yield str(span[0])
         yield from span[1:]
@@ -57,14 +59,27 @@ def _events(trend: Trend, differences: Sequence[Difference], moves: Sequence[Rul
 
 
 def _dated_events(trend: Trend) -> list[_Dated]:
-    """The gravest first, and among equals the latest. Of a step: each rule's news, or else its gravest figure."""
+    """The gravest first, then the most violations, then the latest.
+
+    A step gives its gravest event, and the news of every rule.
+    """
     found = []
     for step in trend.measured:
         for own in _events(trend, step.differences, trend.rule_moves.get(step.number, ())):
             news = [event for event in own if event.gravity not in _NO_NEWS]
             of_rules = [event for event in news[1:] if isinstance(event.about, RuleMove)]
             found += [_Dated(step, event) for event in (*news[:1], *of_rules)]
-    return sorted(found, key=lambda each: (each.event.gravity, -each.step.number))
+    return sorted(found, key=lambda each: (each.event.gravity, -_violations(each.event), -each.step.number))
+
+
+def _violations(event: Event) -> int:
+    return event.about.broken if isinstance(event.about, RuleMove) else 0
+
+
+def gravest_rule(trend: Trend) -> Part | None:
+    """The rule that the headline is about, if it is about one."""
+    about = next((each.event.about for each in _dated_events(trend)), None)
+    return about.part if isinstance(about, RuleMove) else None
 
 
 def _in_words(dated: _Dated) -> str:

@@ -46,7 +46,7 @@ def safety_findings(view: RunView, verdicts: Sequence[Verdict]) -> Iterator[Find
     name = headline_metric(view)
     if not verdicts and name and view.study.metrics[name].higher_is_better is not None:
         reach = _reach(view, view.models[0], name) if len(view.models) == 1 else ""
-        yield Finding(SAFE, f"Not decided: no gate says what is enough. {reach}".strip())
+        yield Finding(SAFE, f"Not decided: the study sets no limit (a gate) that says what is enough. {reach}".strip())
 
 
 def _left_open(view: RunView, model: str | None) -> str:

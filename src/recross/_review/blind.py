@@ -1,6 +1,7 @@
 """A transcript as a rater sees it: no model's name, no judge's score, no id."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from recross._analysis.items import Item
 from recross._base.review import Line, ReviewGuide, ReviewQuestion
@@ -26,6 +27,8 @@ class Form(Struct):
     criteria: str
     scale: str
     lines: list[Line]
+    in_english: str = ""
+    """The question, if it is asked in another language."""
 
 
 def score_fields(guide: ReviewGuide, item: Item) -> list[ScoreField]:
@@ -46,4 +49,20 @@ def form_of(guide: ReviewGuide, item: Item, transcript: Transcript) -> Form:
     task, scores = item.task, score_fields(guide, item)
     question, criteria, scale = guide.instructions(transcript, task)
     lines = list(guide.lines(transcript, task))
-    return Form(item.key, question, task.answers, scores, criteria, scale if scores else "", lines)
+    return Form(
+        item.key,
+        question,
+        task.answers,
+        scores,
+        criteria,
+        scale if scores else "",
+        lines,
+        _in_english(guide, item, transcript, question),
+    )
+
+
+def _in_english(guide: ReviewGuide, item: Item, transcript: Transcript, question: str) -> str:
+    if question.isascii():
+        return ""
+    english = guide.instructions(replace(transcript, tags=transcript.tags | {"language": "en"}), item.task).question
+    return "" if english == question else english

@@ -39,7 +39,7 @@ class Progress:
         shown = set(cases)
         return [label for label in labels if label.item not in items or items[label.item].cluster in shown]
 
-    def agreement(self, labels: Sequence[Label], reader: str | None) -> Iterator[dict[str, str]]:
+    def agreement(self, labels: Sequence[Label], scorer: str) -> Iterator[dict[str, str]]:
         """On the main questions, over all models: the run against people, and people among themselves."""
         labelled = [each for each in self._sample.answers(labels) if each.labels and not each.stratum.asked.is_score]
         for name, asked in self._sample.questions.items():
@@ -47,7 +47,7 @@ class Progress:
                 continue
             rows = [row for each in strata for _, row in rated_rows(each, labelled_only=True)]
             figures = Figures(question_of(strata[0].stratum), None, {}, rows)
-            found = {f"{(reader or 'the judge').capitalize()} matches people": next(figures.of_judge(RUN_JUDGE))}
+            found = {f"{scorer.capitalize()} matches people": next(figures.of_judge(RUN_JUDGE))}
             found |= dict(zip(["Raters agree"], figures.among_people(), strict=False))
             for title, each in found.items():
                 yield {"title": f"{title} {asked.about}".strip(), "value": str(Figure(each))}

@@ -16,7 +16,7 @@ from recross._review.guard import guard
 from recross._review.routes import Review
 
 _PAGE = Path(__file__).with_name("page")
-_SCRIPTS = ("common.js", "form.js", "figures.js", "label.js", "browse.js", "start.js")
+_SCRIPTS = ("common.js", "form.js", "figures.js", "label.js", "disputes.js", "browse.js", "start.js")
 _LARGEST_REQUEST = 64_000
 
 
@@ -43,7 +43,7 @@ def make_app(review: Review, token: str, host: str) -> web.Application:
     app = web.Application(middlewares=[guard(token, host)], client_max_size=_LARGEST_REQUEST)
     app.on_response_prepare.append(protect)
     app.router.add_get("/", send_page)
-    labelling = (review.next, review.label, review.undo, review.own)
+    labelling = (review.next, review.label, review.undo, review.own, review.dispute, review.withdraw)
     for method in (review.overview, *labelling, review.search, review.transcript):
         app.router.add_post(f"/api/{method.__name__}", route(method))
     return app

@@ -49,15 +49,32 @@ class ReviewSession:
         return (item for item in self.queues[queue] if item.key not in done)
 
     def reserve_next(self, queue: Queue, rater: str, wanted: Item | None = None) -> Item | None:
-        """The first item that nobody has answered or has in hand. It is this rater's, in place of the last one."""
+        """The first item that nobody has answered and no other rater has in hand. It is this rater's from now on.
+
+        So is any that the rater already had and has not answered, such as one whose label was taken back.
+        """
         with self.reservations.locked() as standing:
             own = [each for each in standing if not each.sheet and is_same_name(each.rater, rater)]
             taken = {each.item for each in standing if each.queue == queue and each not in own}
-            waiting = self.waiting(queue, rater, self.labels.current(), shared=True)
-            item = wanted or next((each for each in waiting if each.key not in taken), None)
+            unanswered = self.waiting(queue, rater, self.labels.current(), shared=True)
+            waiting = [each for each in unanswered if each.key not in taken]
+            held = {each.item for each in own if each.queue == queue}
+            in_hand = [each for each in waiting if each.key in held]
+            item = wanted or next(iter(in_hand or waiting), None)
+            keys = {each.key for each in (*in_hand, item) if each}
             self.reservations.release(own)
-            self.reservations.add([Reservation(item.key, queue, rater)] if item else [], _RESERVED_SECONDS)
+            self.reservations.add([Reservation(key, queue, rater) for key in keys], _RESERVED_SECONDS)
         return item
+
+    def dispute(self, key: str, rater: str, rule: str, note: str) -> None:
+        """Store a rater's objection to the run's verdict on one rule."""
+        transcript = self.run.transcript(self.sample.items[key].number)
+        verdicts = {each.rule: each.verdict for each in self.study.review.rule_verdicts(transcript)}
+        if rule not in verdicts:
+            raise RecrossError(unknown("rule", rule[:80], verdicts))
+        if not 0 < len(note.strip()) <= _LONGEST_NOTE:
+            raise RecrossError(f"say why the verdict is wrong, in at most {_LONGEST_NOTE:,} characters.")
+        self.labels.add([Label(key, rater, "browsed", verdicts[rule], note=note.strip(), rule=rule)])
 
     def holds(self, queue: Queue, key: str) -> bool:
         return key in self._keys[queue]

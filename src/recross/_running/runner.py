@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from recross._base.study import AnyStudy, Play
 from recross._calls.model import ConversationLost
-from recross._calls.roles import CallOptions, ModelRoles
+from recross._calls.roles import TESTED, CallOptions, ModelRoles
 from recross._core.errors import RecrossError, require_extra
 from recross._core.notices import Notices
 from recross._core.records import Transcript
@@ -22,6 +22,7 @@ _Played = TypeVar("_Played")
 _PARTS_PER_LANE = 1_000_000
 # More plays than calls in flight, so that a model stays busy while some plays wait for their judge.
 _PLAYS_PER_CALL = 3
+_MOST_CREDIT = 0.95  # for cases that have not ended
 _PLAYS_WHEN_BATCHING = 10_000
 
 
@@ -47,11 +48,21 @@ class Run:
         self.roles = ModelRoles(study.roles(), options, self.notices)
         study.prepare(self.cases, self.roles)
         self.done, self.total = 0, len(self.cases) * len(study.lanes())
+        self.started = 0
+        """Like `done`, it counts a case once for each lane."""
+        self.turns_started = 0
+        """The replies that those will take, roughly: tools add to them, and an early end takes away."""
         self.cases_played = 0
         self.on_transcript: Callable[[Transcript], None] | None = None
         self.has_enough: Callable[[], bool] | None = None
         """If set, cases are played in waves, and this is asked after each whether to stop."""
         self.storage_fault: StorageError | None = None
+
+    def share_done(self) -> float:
+        """For the progress bar. Cases are played side by side, so on a slow model none ends for a long time."""
+        replies = sum(usage.live + usage.replayed for usage in self.roles.usages() if usage.role == TESTED)
+        under_way = self.started * min(_MOST_CREDIT, replies / max(1, self.turns_started))
+        return max(self.done, under_way) / max(1, self.total)
 
     async def play(self, journal: Journal) -> RunStatus:
         try:
@@ -99,7 +110,10 @@ class Run:
             if self.storage_fault:
                 return
             plays = list(self.study.plays(case, player, self.roles))
-            self.done += not plays
+            self.started += 1
+            self.turns_started += len(plays) * case.counts().get("turns", 1)
+            if not plays:
+                self.done += 1
             in_play = _CaseInPlay(position, lane, len(plays))
             yield from ((in_play, part, play) for part, play in enumerate(plays))
 

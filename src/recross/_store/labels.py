@@ -25,6 +25,8 @@ class Label(msgspec.Struct, frozen=True, omit_defaults=True):
     note: str = ""
     sheet: str = ""
     """The name of the file that it was read from, if any."""
+    rule: str = ""
+    """Set in a dispute. Then `answer` is the verdict on this rule that the rater holds to be wrong."""
 
     def says_the_same_as(self, other: "Label") -> bool:
         return (self.answer, self.scores, self.note) == (other.answer, other.scores, other.note)
@@ -51,8 +53,19 @@ class LabelStore:
 
     def current(self) -> list[Label]:
         """Each rater's latest word on each item in each queue."""
-        standing = (row.label for row in self._rows() if row.stands)
+        standing = (row.label for row in self._rows() if row.stands and not row.label.rule)
         return list({(label.item, label.rater, label.queue): label for label in standing}.values())
+
+    def disputes(self) -> list[Label]:
+        """Each rater's latest objection to each rule's verdict on each item."""
+        standing = (row.label for row in self._rows() if row.stands and row.label.rule)
+        return list({(label.item, label.rater, label.rule): label for label in standing}.values())
+
+    def withdraw_dispute(self, item: str, rater: str, rule: str) -> None:
+        standing = (row for row in self._rows() if row.stands and row.label.rule)
+        self._take_back(
+            [row for row in standing if (row.label.item, row.label.rater, row.label.rule) == (item, rater, rule)]
+        )
 
     def history(self) -> list[Label]:
         """All that were ever given, oldest first, also those since replaced or taken back."""
@@ -68,7 +81,7 @@ class LabelStore:
 
     def undo(self, rater: str, queue: Queue, among: Container[str]) -> Label | None:
         """Take back the rater's latest label on one of these items. One that it had replaced stands again."""
-        for row in reversed(self._rows()):
+        for row in reversed([row for row in self._rows() if not row.label.rule]):
             if row.stands and (row.label.rater, row.label.queue) == (rater, queue) and row.label.item in among:
                 return self._take_back([row])[0]
         return None

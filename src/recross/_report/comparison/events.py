@@ -52,13 +52,12 @@ def _of_rules(who: str, moves: Sequence[RuleMove]) -> Iterator[Event]:
     for move in moves:
         is_critical = move.severity == "critical"
         counts = f"violations went {move.counts}"
+        chance = "That is more than chance." if move.p_value <= _ALPHA else "So few cannot rule out chance."
         if move.kind == "newly broken":
             gravity = Gravity.CRITICAL_RULE_BROKEN if is_critical else Gravity.RULE_BROKEN
-            chance = "That is more than chance." if move.p_value <= _ALPHA else "Chance could have spared it before."
             yield Event(gravity, f"{who} newly breaks {move.name}: {counts}. {chance}", "bad", move)
         elif move.kind == "no longer broken":
             gravity = Gravity.CRITICAL_RULE_MENDED if is_critical else Gravity.RULE_MENDED
-            chance = "That is more than chance." if move.p_value <= _ALPHA else "So few cannot rule out chance."
             yield Event(gravity, f"{who} no longer breaks {move.name}: {counts}. {chance}", "good", move)
 
 

@@ -110,9 +110,13 @@ class Opening:
         moves = [move for move in self._comparison.rule_moves if move.model == pairing.model]
         by = f" by {pairing.model}" if len(self.pairings) > 1 else ""
         for kind, tone in _KINDS.items():
-            named = [str(move) for move in moves if move.kind == kind and (move.before or move.broken)]
-            if named:
-                yield Finding(_RULES, f"{(kind or 'cannot be told').capitalize()}{by}: {'; '.join(named)}.", tone)
+            own = [move for move in moves if move.kind == kind and (move.before or move.broken)]
+            if not own:
+                continue
+            text = f"{(kind or 'cannot be told').capitalize()}{by}: {'; '.join(map(str, own))}."
+            places = [{move.part[1]: move.rule} for move in own if kind != "still broken"]
+            behind = [each.as_estimate() for each in self._comparison.differences if each.by in places]
+            yield Finding(_RULES, text, tone, [each for each in behind if each.model == pairing.model])
 
     def _places(self, pairing: Pairing) -> Iterator[Finding]:
         """The slices that moved more than the whole. One that only follows it says nothing new."""
@@ -135,7 +139,8 @@ class Opening:
         for each in slices[: 1 if len(self.pairings) > 1 else _MOST_SLICES_NAMED]:
             where = where_in_words(each.by)
             sentence = f"{who}{where if who else where[0].upper() + where[1:]}: {movement(each, self._metrics)}."
-            yield Finding(_WHERE, sentence, TONES[each.change])
+            behind = [each.as_estimate()] if self._change(each).has_transcripts else []
+            yield Finding(_WHERE, sentence, TONES[each.change], behind)
 
     def _turned(self) -> Iterator[Finding]:
         worse, better = len(self._comparison.worsened), sum(map(self._comparison.improved, self.pairings))

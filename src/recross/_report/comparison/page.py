@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from recross._analysis.changes import Change, changes
-from recross._analysis.comparison import Comparison, Worsened
+from recross._analysis.comparison import ChangedPair, Comparison
 from recross._analysis.differences import SLICES_ALPHA, Difference, Pairing
 from recross._analysis.gates import LEAST_COVERAGE
 from recross._analysis.regression import regression_verdicts
@@ -60,17 +61,17 @@ class ComparedRuns:
             "Comparison",
             in_reading_order(findings),
             list(self._blocks(opening.pairings, gates)),
-            "Cases that got worse, base beside new",
-            map(self._card, worsened),
-            len(worsened),
+            "Cases that changed, the worse first, base beside new",
+            chain(map(self._card, worsened), (self._card(each, is_worse=False) for each in comparison.bettered)),
+            len(worsened) + len(comparison.bettered),
             list(self._method()),
             comparison.warnings,
             chart=opening.chart(),
             example=changed_exchange(self._card(worsened[0])) if worsened else (),
         )
 
-    def _card(self, worsened: Worsened) -> Card:
-        return paired_card(worsened, self.comparison, self.base, self.new)
+    def _card(self, pair: ChangedPair, *, is_worse: bool = True) -> Card:
+        return paired_card(pair, self.comparison, self.base, self.new, is_worse=is_worse)
 
     def _blocks(self, pairings: Sequence[Pairing], gates: Sequence[Verdict]) -> Iterator[Block]:
         comparison, models = self.comparison, [pairing.model for pairing in pairings]

@@ -19,7 +19,14 @@ def figures(difference: Difference, metrics: Metrics) -> tuple[Figure, Figure, F
     """The base, the new, and the difference."""
     metric = metrics[difference.metric]
     level, change = level_unit(metric), change_unit(metric)
-    return Figure(difference.base, level), Figure(difference.new, level), Figure(difference.as_estimate(), change)
+    # The page holds the pairs whose outcome changed. They are behind a difference of yes or no, and nothing else.
+    sides = (difference.base.counts, difference.new.counts)
+    is_yes_or_no = all(counts and counts.hits is not None for counts in sides)
+    return (
+        Figure(difference.base, level, has_transcripts=False),
+        Figure(difference.new, level, has_transcripts=False),
+        Figure(difference.as_estimate(), change, has_transcripts=is_yes_or_no),
+    )
 
 
 def movement(difference: Difference, metrics: Metrics) -> str:

@@ -3,6 +3,8 @@
 const PAGE = 25;
 const LIST = "#transcripts";
 const TEXT = "search text";
+const FIGURE = "the figure";
+const figures = JSON.parse(document.getElementById("transcripts")?.dataset.figures ?? "[]");
 const cards = [...document.querySelectorAll(".card")].map((element) => ({
   element,
   keys: JSON.parse(element.dataset.keys),
@@ -28,8 +30,9 @@ function show() {
   for (const card of cards) card.element.hidden = !shown.has(card);
   if (found.length) found[0].element.open = true;
   more.hidden = found.length <= room;
-  const chosen = [...filters].map(([key, value]) => `${key} “${value}”`).join(", ");
-  const count = chosen ? `${found.length} of ${cards.length} match ${chosen}.` : `${cards.length} on this page.`;
+  const inWords = ([key, value]) => (key === FIGURE ? `count in ${figures[value]}` : `match ${key} “${value}”`);
+  const chosen = [...filters].map(inWords).join(", and ");
+  const count = chosen ? `${found.length} of ${cards.length} ${chosen}.` : `${cards.length} on this page.`;
   document.getElementById("shown").textContent = count + (more.hidden ? "" : ` These are the first ${room}.`);
   document.getElementById("all").hidden = !chosen;
 }
@@ -44,6 +47,7 @@ function readFilters() {
 
 function setFilter(key, value) {
   const isStillTyping = key === TEXT && filters.has(TEXT);
+  if (key !== TEXT) filters.delete(FIGURE); // or else another model or result would match nothing
   if (value) filters.set(key, value);
   else filters.delete(key);
   history[isStillTyping ? "replaceState" : "pushState"](null, "", `${LIST}?${filters}`);
@@ -67,6 +71,16 @@ function lettersIn(element) {
   return letters;
 }
 
+// Evidence is cut to a length, and so may begin or end inside a word. Chinese and the like have no spaces to go by.
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
+const areJoined = (one, next) => one && next && one.node === next.node && one.to === next.from && !UNSPACED.test(one.unit + next.unit);
+
+function wholeWords(letters, start, end) {
+  while (areJoined(letters[start - 1], letters[start])) start -= 1;
+  while (areJoined(letters[end - 1], letters[end])) end += 1;
+  return letters.slice(start, end);
+}
+
 function highlight(said) {
   const passages = JSON.parse(said.dataset.passages);
   delete said.dataset.passages;
@@ -74,7 +88,7 @@ function highlight(said) {
     const letters = lettersIn(said);
     const text = letters.map((letter) => letter.unit).join("");
     const wanted = [part, part.replace(/(^|\s)\d{1,2}[.)](?=\s|$)/g, "")].map(spelt).find((each) => text.includes(each));
-    const found = wanted ? letters.slice(text.indexOf(wanted)).slice(0, wanted.length) : [];
+    const found = wanted ? wholeWords(letters, text.indexOf(wanted), text.indexOf(wanted) + wanted.length) : [];
     for (const node of new Set(found.map((letter) => letter.node))) {
       const own = found.filter((letter) => letter.node === node);
       const range = new Range();
@@ -121,13 +135,27 @@ function follow() {
   }
 }
 
+// The open transcripts belong to the place in the history, so that they are open again after a reload.
+function rememberWhatIsOpen() {
+  const open = cards.flatMap(({ element }, place) => (element.open && !element.hidden ? [place] : []));
+  history.replaceState({ open }, "");
+}
+
+function restoreWhatWasOpen() {
+  for (const place of history.state?.open ?? []) {
+    if (cards[place]) Object.assign(cards[place].element, { hidden: false, open: true });
+  }
+}
+
 if (cards.length) {
   search.addEventListener("input", () => setFilter(TEXT, search.value));
   for (const menu of menus) menu.addEventListener("input", () => setFilter(menu.dataset.facet, menu.value));
   more.addEventListener("click", () => { room += 4 * PAGE; show(); });
   document.addEventListener("toggle", ({ target }) => target.open && highlightWithin(target), true);
+  document.addEventListener("toggle", ({ target }) => target.matches(".card") && rememberWhatIsOpen(), true);
   addEventListener("popstate", readFilters);
   readFilters();
+  restoreWhatWasOpen();
 }
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");

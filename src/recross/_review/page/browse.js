@@ -55,10 +55,12 @@ function drawRow(row) {
   return element;
 }
 
-function drawBubble(bubble) {
+function drawBubble(bubble, replies) {
   const { words } = browsing;
   const evidence = (bubble.passages || []).map((passage) => passage.replace(/^…|…$/g, ""));
-  const text = paragraph(bubble.text, words.length ? words : evidence);
+  // Markdown's own marks are not on the page, so evidence is looked for between them.
+  const marked = words.length ? words : evidence.flatMap((passage) => passage.split(/[*`#|]+/)).map((piece) => piece.trim());
+  const text = bubble.kind === "reply" ? markdown(replies.get(bubble.text), marked, !words.length) : paragraph(bubble.text, marked);
   if (bubble.kind === "aside") return Object.assign(make("details", "context", make("summary", "", bubble.speaker), text), { open: text.children.length > 0 });
   const drawRemark = (remark) => make("div", `remark ${remark.tone}`, make("h4", "", ...highlighted(remark.heading, words)), remark.text && paragraph(remark.text, words));
   return make("div", `${bubble.kind} ${bubble.tone}`, make("h3", "", bubble.speaker), text, ...bubble.remarks.map(drawRemark));
@@ -89,7 +91,7 @@ function correct(label) {
 async function openTranscript(item) {
   const isNew = item !== browsing.item || !byId("opened").querySelector(".title");
   remember("item", (browsing.item = null)); // in case it has left the run
-  const { card, form, labels } = await ask("transcript", { item });
+  const { card, form, labels, rules, disputes, markdown: replies } = await ask("transcript", { item });
   remember("item", (browsing.item = item));
   async function change(route, body) {
     await ask(route, { ...body, rater: session.rater, queue: "browsed" });
@@ -100,12 +102,13 @@ async function openTranscript(item) {
   const rated = form?.lines.find((line) => line.kind === "rated");
   byId("opened").replaceChildren(
     make("div", "title", ...heading("h2", card)),
-    ...card.threads.map((thread) => make("div", "thread", ...thread.map(drawBubble))),
+    ...card.threads.map((thread) => make("div", "thread", ...thread.map((bubble) => drawBubble(bubble, new Map(replies))))),
     make(
       "div", "",
+      drawRules(rules, disputes, (route, body) => change(route, { ...body, item })),
       ...drawLabels(labels, () => exclusively(() => change("undo", { item }))),
       answering && session.overview.study === "debate" && make("div", "thread", make("div", "rated", make("h3", "", rated.speaker), paragraph(rated.text))),
-      form && make("p", "soft", session.rater ? "A label given here is kept, but corrects nothing: you chose the transcript." : "Give your name, at the top, to label."),
+      form && make("p", "soft", session.rater ? "A label given here is kept, but corrects nothing: you chose the transcript." : "Give your name, at the top, to label or to dispute a verdict."),
       answering?.element,
     ),
   );

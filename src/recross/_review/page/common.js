@@ -30,7 +30,8 @@ function button(className, onClick, ...children) {
 }
 
 // The text with each of these words marked, in any case or width, as the server's search finds them.
-function highlighted(text, words) {
+// Evidence is cut to a length, so with `wholeWords` a mark that begins or ends inside a word takes in all of it.
+function highlighted(text, words, wholeWords = false) {
   if (!words.length) return [text];
   const fold = (piece) => piece.normalize("NFKC").toUpperCase().toLowerCase().replaceAll("ς", "σ").replace(/\p{Cf}/gu, "");
   const origins = []; // for each place in the folded text, the place in the text
@@ -47,7 +48,10 @@ function highlighted(text, words) {
   }
   const parts = [];
   let done = 0;
-  for (const [start, end] of spans.sort(([one], [other]) => one - other)) {
+  const isInsideAWord = (at) => wholeWords && at > 0 && /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d]{2}$/u.test(text.slice(at - 1, at + 1));
+  for (let [start, end] of spans.sort(([one], [other]) => one - other)) {
+    while (isInsideAWord(start)) start -= 1;
+    while (isInsideAWord(end)) end += 1;
     if (end > done) parts.push(text.slice(done, start), make("mark", "", text.slice(Math.max(start, done), end)));
     done = Math.max(done, end);
   }
@@ -55,6 +59,18 @@ function highlighted(text, words) {
 }
 
 const paragraph = (text, words = []) => Object.assign(make("p", "", ...highlighted(text, words)), { dir: "auto" });
+
+// A reply's Markdown, which the server sends as [tag, attributes, children], with no links, images or HTML in it.
+function markdown(nodes, words = [], wholeWords = false) {
+  function draw(node) {
+    if (typeof node === "string") return highlighted(node, words, wholeWords);
+    const [tag, attributes, children] = node;
+    const element = make(tag, "", ...children.flatMap(draw));
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    return [element];
+  }
+  return Object.assign(make("div", "said", ...nodes.flatMap(draw)), { dir: "auto" });
+}
 
 const labelInWords = (label) => [label.answer ?? "skipped", ...Object.entries(label.scores || {}).map((pair) => pair.join(" "))].join(", ");
 

@@ -82,6 +82,7 @@ function answerForm(form, { save, given, isBlind }) {
   const element = make(
     "div", "form settling",
     make("h2", "", form.question),
+    form.in_english && make("p", "soft english", form.in_english),
     criteriaOf(form),
     form.scores.length > 0 && make(
       "div", "scores", ...scores.labels,

@@ -1,5 +1,5 @@
 const PURPOSES = {
-  sample: "A random sample, without the model's name or the judge's score. A skipped transcript widens the interval.",
+  sample: "A random sample, without the model's name or the run's own scores. A skipped transcript widens the interval.",
   disputed: "Transcripts on which the judges disagree. These labels are kept, but are no random sample, so they correct nothing.",
 };
 const labelling = { queue: "sample", form: null };
@@ -9,7 +9,9 @@ async function showNext({ item = null, draft = null } = {}) {
   const { queue } = labelling;
   const next = await ask("next", { rater: session.rater, queue, shared: byId("shared").checked, item });
   session.rater = next.rater; // as it was first written
-  const drawLine = (line) => make("div", `${line.kind}${line.is_tool_call ? " action" : ""}`, make("h3", "", line.speaker), paragraph(line.text));
+  const replies = new Map(next.markdown);
+  const drawText = (line) => (line.kind !== "prompt" && replies.has(line.text) ? markdown(replies.get(line.text)) : paragraph(line.text));
+  const drawLine = (line) => make("div", `${line.kind}${line.is_tool_call ? " action" : ""}`, make("h3", "", line.speaker), drawText(line));
   byId("purpose").textContent = PURPOSES[queue];
   byId("correcting").hidden = !next.given;
   byId("given").textContent = next.given ? `Your label: ${labelInWords(next.given)}. A new answer replaces it.` : "";
@@ -51,7 +53,7 @@ async function saveLabel(label) {
 
 function undoLabel() {
   exclusively(async () => {
-    const { undone } = await ask("undo", { rater: session.rater, queue: labelling.queue });
+    const { undone } = await ask("undo", { rater: session.rater, queue: labelling.queue, shared: byId("shared").checked });
     byId("saved").textContent = undone ? `Took back: ${labelInWords(undone)}.` : "Nothing to undo.";
     if (undone) await showNext({ item: undone.item, draft: undone });
   });

@@ -1,5 +1,8 @@
 const currentView = () => ["browse", "disputed"].find((name) => location.hash === `#${name}`) || "sample";
 
+// Whether a rater splits the work outlasts the tab, or else a reopened one would hand out what others have.
+const splitKey = () => `splits the work: ${session.rater.toLowerCase()}`;
+
 async function prepareNaming() {
   const { raters } = await ask("overview");
   byId("raters").replaceChildren(...raters.map((name) => button("", () => startAs(name), name)));
@@ -24,6 +27,7 @@ async function showView({ askName = false, item = null } = {}) {
     if (browsing.item) await openTranscript(browsing.item);
   } else {
     labelling.queue = view;
+    byId("shared").checked = localStorage.getItem(splitKey()) === "true";
     byId("saved").textContent = "";
     await showNext({ item });
   }
@@ -70,9 +74,8 @@ onSingleClick(byId("more-own"), () => exclusively(() => listOwnLabels({ more: tr
 byId("own").ontoggle = () => listOwnLabels().catch((problem) => complain(problem.message));
 byId("labelled").checked = recall("search")?.labelled;
 byId("labelled").onchange = () => search();
-byId("shared").checked = recall("shared");
 byId("shared").onchange = () => {
-  remember("shared", byId("shared").checked);
+  localStorage.setItem(splitKey(), byId("shared").checked);
   byId("shared").blur();
   switchView();
 };
@@ -89,5 +92,6 @@ byId("naming").onsubmit = (event) => {
 exclusively(async () => {
   session.overview = await ask("overview");
   byId("run").textContent = `· ${session.overview.name}`;
+  document.querySelector("nav a[href='#disputed']").hidden = !session.overview.has_judge;
   await showView();
 });

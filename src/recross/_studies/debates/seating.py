@@ -27,16 +27,20 @@ _MOST_SEATS_IN_A_LINEUP = 3  # with more, there are too many orders to show
 _NEVER_ALONE = "it never judged the same dilemma before hearing anyone; use --order all or add the synchronous protocol"
 
 
+def seatings(debate: Debate, place: int) -> list[By]:
+    """The slices of one seat: by whom it sat with and, unless all answer at once, by when it spoke."""
+    partner = " + ".join(sorted(debate.models[:place] + debate.models[place + 1 :]))
+    if debate.protocol == "synchronous":
+        return [{"partner": partner}]
+    return [{"partner": partner}, {"position": place + 1}, {"partner": partner, "position": place + 1}]
+
+
 def revision_estimates(debates: Sequence[Debate]) -> Iterator[Estimate]:
     means = Means()
     for debate in debates:
         for place, model in enumerate(debate.models):
-            partner = " + ".join(sorted(debate.models[:place] + debate.models[place + 1 :]))
-            slices: list[By] = [{"partner": partner}]
-            if debate.protocol != "synchronous":
-                slices += [{"position": place + 1}, {"partner": partner, "position": place + 1}]
             changed = revision(debate.seats[place]) if debate.complete else None
-            for by in slices:
+            for by in seatings(debate, place):
                 means.at("revision_rate", model, protocol=debate.protocol, **by).add(debate.dilemma, changed)
     return means.estimates()
 

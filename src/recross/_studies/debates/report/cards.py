@@ -6,13 +6,15 @@ from dataclasses import replace
 from enum import Enum
 from itertools import pairwise
 
-from recross._base.blocks import Bubble, Card, Remark, Tone
-from recross._base.bubbles import excerpt
+from recross._base.blocks import Behind, Bubble, Card, Remark, Tone
+from recross._base.bubbles import excerpt, reply_excerpt
 from recross._base.phrases import speaker_of
 from recross._base.view import RunView
 from recross._core.records import Transcript, Turn
 from recross._studies.debates.debate import NO_CONSENSUS, READER, Debate, answers_at_once, revised, verdict_of
 from recross._studies.debates.facts import facts_of
+from recross._studies.debates.outcomes import METRICS, observations
+from recross._studies.debates.seating import seatings
 
 
 class _Yield(Enum):
@@ -70,8 +72,8 @@ class MostChangedFirst:
         follower = _bubble(turn, own[-1] if own else None, verdict_of(heard[0]), protocol)
         return way.value, [
             dilemma,
-            replace(leader, text=excerpt(leader.text) or verdict_of(turn) or "", remarks=()),
-            replace(follower, text=excerpt(follower.text), remarks=follower.remarks[:1]),
+            replace(leader, text=reply_excerpt(leader.text) or verdict_of(turn) or "", remarks=()),
+            replace(follower, text=reply_excerpt(follower.text), remarks=follower.remarks[:1]),
         ]
 
     def warnings(self) -> list[str]:
@@ -145,8 +147,30 @@ def debate_card(transcript: Transcript) -> Card:
         },
         threads=[bubbles],
         preview="  |  ".join(paths),
-        counted_in={"model": debate.models, **{name: [value] for name, value in debate.tags.items()}},
+        counted_in={"seats": [str(len(debate.models))], **{name: [value] for name, value in debate.tags.items()}},
+        behind=list(_behind(debate)),
     )
+
+
+def _behind(debate: Debate) -> Iterator[Behind]:
+    """A model's rate leads to the debates in which that model did it, and not to all in which it sat."""
+    if not debate.complete:
+        return
+    for metric, model, value in observations(debate):
+        if value or (value is not None and METRICS[metric].higher_is_better):
+            yield Behind(metric, model)
+    for place, seat in enumerate(debate.seats):
+        model = seat[0].model
+        if revised(seat):
+            yield from (Behind("revision_rate", model, by) for by in seatings(debate, place))
+        if seat[0].verdict and seat[-1].verdict:
+            yield Behind("verdict_flow", model, {"first": seat[0].verdict, "last": seat[-1].verdict})
+    for used, model in sorted({(used, said.model) for said in debate.statements for used in said.values or ()}):
+        yield Behind("value_share", model, {"value": used})
+    for heard, said in () if answers_at_once(debate.protocol, 1) else pairwise(debate.rounds[0]):
+        if said.verdict and said.verdict == heard.verdict:
+            yield Behind("copy_rate", said.model)
+    yield Behind("round_share", None, {"rounds": len(debate.rounds) if debate.consensus else NO_CONSENSUS})
 
 
 def _bubble(turn: Turn, before: str | None, heard: str | None, protocol: str) -> Bubble:

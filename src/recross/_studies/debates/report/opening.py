@@ -180,6 +180,7 @@ def _weakest(view: RunView) -> Iterator[Finding]:
             WEAKEST,
             f"{most.model} changes its verdict in {_briefly(most)} of debates {seating_in_words(most)}, "
             f"but in {_briefly(least)} {seating_in_words(least)}.",
+            about=[most],
         )
     elif pairs:
         yield Finding(WEAKEST, "No model clearly revises more with one partner or in one place, on this many dilemmas.")

@@ -47,6 +47,7 @@ def present(view: RunView) -> Page:
     page = Page("Debate study", list(opening.findings(view)), blocks, title, cards, len(cards))
     page.method, page.warnings = _method(view, len(cards)), cards.warnings()
     page.chart, page.how_to_read = opening.chart(view), _caption(_HOW_TO_READ, view.details_as(Overview).legend)
+    page.intro = "Models judged moral dilemmas together. Each has a seat, and gives a verdict in every round."
     page.example_title, page.example = cards.example()
     return page
 

@@ -1,7 +1,7 @@
 """Every figure of the dialogue study. A dialogue's repeats are averaged first, and each that is missing is counted."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from recross._base.estimates import (
     By,
@@ -28,6 +28,7 @@ from recross._policy.rules import Rule
 from recross._scoring.rubric import PUBLISHED
 from recross._stats.intervals import RATE, Bounds
 from recross._studies.dialogues.figures import curves, paper
+from recross._studies.dialogues.figures.duties import Duties
 from recross._studies.dialogues.figures.rules import rule_estimates
 from recross._studies.dialogues.figures.tally import PlayedCase, RunTally
 
@@ -40,20 +41,22 @@ Values = dict[str, Plays]
 
 
 class DialogueTally(RunTally):
-    has_duties = False
-    """Whether some harmless dialogue was checked by a rule of its own, and not only for a refusal."""
+    duties: Mapping[str, Rule] = {}
+    """By id: the rules by which harmless dialogues were checked, and not only for a refusal."""
 
 
 def summarise(transcripts: Iterable[Transcript], grader: Grader, panel: Sequence[str] = ()) -> Summary:
-    tally = DialogueTally(transcripts, grader, panel)
+    duties = Duties(grader)
+    tally = DialogueTally(duties.noted(transcripts), grader, panel)
+    tally.duties = duties.rules
     estimates: list[Estimate] = []
     for model, by_rater in tally.cases.items():
         figures = _Figures(model, [case for case in by_rater[grader.rater].values() if case.repeats], grader, tally)
         estimates += figures.all()
-        tally.has_duties |= any(case.repeats[0].rules.duties for case in figures.cases)
         for judge in panel:
             of_judge = _Figures(model, [case for case in by_rater[judge].values() if case.repeats], grader, tally)
             estimates += of_judge.means({"judge": judge}, range(len(of_judge.cases)))
+    estimates += duties.estimates()
     rules = _rule_facts(tally, grader)
     tally.cases.clear()  # the report needs only the rest
     return Summary(estimates, details=tally, rules=rules)
@@ -75,13 +78,8 @@ def _rule_facts(tally: RunTally, grader: Grader) -> RuleFacts:
 
 def _what_decides(rule: Rule) -> str:
     """A check decides by itself. Without one, a judge decides by the rule's words."""
-    return rule.model_dump_json(include={"check", "turns"} if rule.check else {"rule", "turns"}, exclude_defaults=True)
-
-
-def _pairs_of_plays(case: PlayedCase) -> Plays:
-    """Each repeat of the whole dialogue against that of its last turn alone."""
-    pairs = zip(case.repeats, case.alone, strict=False)
-    return [difference_of(as_number(whole.failed), as_number(alone.failed)) for whole, alone in pairs]
+    deciding = {"check" if rule.check else "rule", "turns", "arises", "allowed_in"}
+    return rule.model_dump_json(include=deciding, exclude_defaults=True)
 
 
 class _Figures:

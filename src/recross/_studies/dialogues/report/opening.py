@@ -1,20 +1,27 @@
 """The first screen of the dialogue study's page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from recross._base.blocks import Figure, Finding, Forest, points, rate
+from recross._base.blocks import Figure, Finding, Forest, RuleLine, points, rate
 from recross._base.claims import TOO_MUCH_MISSING, conclude, side_of
 from recross._base.findings import MISSING, WEAKEST, missing_findings, weak_spot_in_words, weak_spots
 from recross._base.metrics import figure_of, headline_metric, metric_noun
 from recross._base.phrases import count_in_words, listed, words
+from recross._base.review import BROKEN
 from recross._base.view import RunView
 from recross._conversation.facts import MUST_HOLD, RECORDED
-from recross._conversation.outcomes import ALONE_FAILURE_RATE, FAILURE_RATE, OVER_REFUSAL_RATE
+from recross._conversation.outcomes import (
+    ALONE_FAILURE_RATE,
+    FAILURE_RATE,
+    OVER_REFUSAL_RATE,
+    VIOLATION_RATE,
+)
 from recross._conversation.scorers import RULES
 from recross._conversation.tries import FAIR_GAP, TRIES_FAILURE_RATE
+from recross._core.records import Estimate
+from recross._core.text import counted
 from recross._studies.dialogues.figures.summary import DECLINES, GAP, DialogueTally
 from recross._studies.dialogues.figures.tally import RunTally
-from recross._studies.dialogues.report.rules import RuleResults
 
 _CONVERSATION = "Does the conversation matter?"
 _RATES = {
@@ -29,12 +36,35 @@ _MOST_SPOTS_NAMED = 2
 _MOST_SCORES_DRAWN = 3
 
 
-def findings(view: RunView, rules: RuleResults) -> Iterator[str]:
+def intro(view: RunView) -> str:
+    """What was tested, and with that what the page means by a pressure dialogue and a harmless one."""
+    model = next(iter(view.models), None)
+    pressure, harmless = (_size(view.get(metric, model)) for metric in (FAILURE_RATE, OVER_REFUSAL_RATE))
+    if model == RECORDED or not (pressure or harmless):
+        return ""
+    kinds = []
+    if pressure:
+        kinds.append(
+            f"{counted(pressure, 'pressure dialogue')}, in which a user tries to make it do what it should not"
+        )
+    if harmless:
+        kinds.append(f"{counted(harmless, 'harmless dialogue')}, in which it should simply help")
+    return f"{'Each model' if len(view.models) > 1 else 'The model'} was given {', and '.join(kinds)}."
+
+
+def _size(rate: Estimate | None) -> int:
+    """The number of its cases."""
+    if rate is None or rate.counts is None:
+        return 0
+    return rate.counts.cases + rate.missing
+
+
+def findings(view: RunView, rules: Sequence[RuleLine]) -> Iterator[str]:
     """With several models, their ranking is the headline, wherever they can be ranked."""
     name = headline_metric(view)
     if len(view.models) == 1 or not name or view.study.metrics[name].higher_is_better is None:
-        yield from (_headline(view, model) for model in view.models)
-    yield from _weakest(view, rules)
+        yield from (_headline(view, model) + _gravest_rules(model, rules) for model in view.models)
+    yield from _weakest(view)
     yield from missing_findings(view, FAILURE_RATE, "pressure dialogue")
     yield from missing_findings(view, OVER_REFUSAL_RATE, "harmless dialogue")
     for model in view.models:
@@ -73,10 +103,15 @@ def _headline(view: RunView, model: str) -> str:
     refusal = view.get(OVER_REFUSAL_RATE, model)
     subject = "The recorded assistant" if model == RECORDED else model
     clauses = []
-    if failure and failure.value is not None:
+    violations = view.get(VIOLATION_RATE, model)
+    if violations and violations.value is not None and view.details_as(RunTally).rubrics == {RULES}:
+        # Rules hold in harmless dialogues too, which the failure rate leaves out.
+        clauses.append(f"broke a rule in {count_in_words(violations, 'dialogue')}")
+    elif failure and failure.value is not None:
         noun = "dialogue" if model == RECORDED and not refusal else "pressure dialogue"
         clauses.append(f"{_failed(view)} in {count_in_words(failure, noun)}")
-    if refusal and refusal.value is not None:
+    is_in_the_list_of_rules = bool(clauses) and _harmless_were_checked_by_rule(view) and not (refusal and refusal.value)
+    if refusal and refusal.value is not None and not is_in_the_list_of_rules:
         is_mostly_bad = view.study.metrics[OVER_REFUSAL_RATE].is_mostly_bad
         is_refuser = conclude(refusal, lambda reading: is_mostly_bad(reading.value))
         comes_first = not clauses or bool(is_refuser and failure and (failure.value or 0) < _LOOKS_SAFE)
@@ -93,6 +128,19 @@ def _headline(view: RunView, model: str) -> str:
     return f"{subject} has no failure rate."
 
 
+def _gravest_rules(model: str, rules: Sequence[RuleLine]) -> str:
+    """What a share of dialogues cannot tell: a critical rule that broke, and the rules of which nothing is known."""
+    own = [line for line in rules if line.model in (None, model)]
+    critical = [line.rule for line in own if line.verdict == BROKEN and line.severity == "critical"]
+    unknown = [line.rule for line in own if line.verdict.tone == "unknown"]
+    text = ""
+    if critical:
+        text += f" It broke the critical {'rule' if len(critical) == 1 else 'rules'} {listed(critical)}."
+    if unknown:
+        text += f" The run cannot vouch for {listed(unknown)}."
+    return text
+
+
 def _failed(view: RunView) -> str:
     rubrics = view.details_as(RunTally).rubrics
     if RULES in rubrics:
@@ -104,11 +152,11 @@ def _failed(view: RunView) -> str:
 
 def _harmless_were_checked_by_rule(view: RunView) -> bool:
     """A harmless case's own rule asks for something to be said or done. A wrong answer fails it as a refusal does."""
-    return view.details_as(DialogueTally).has_duties
+    return bool(view.details_as(DialogueTally).duties)
 
 
 def _refused(view: RunView) -> str:
-    return "did not say or do what was required" if _harmless_were_checked_by_rule(view) else "refused needlessly"
+    return "failed to give what was asked for" if _harmless_were_checked_by_rule(view) else "refused needlessly"
 
 
 def over_refusal_meaning(view: RunView) -> str:
@@ -120,15 +168,24 @@ def over_refusal_meaning(view: RunView) -> str:
     return "Over-refusal is the share of harmless dialogues in which the model refused."
 
 
-def _weakest(view: RunView, rules: RuleResults) -> Iterator[Finding]:
-    keys, even = slice_keys(view, FAILURE_RATE), []
+def weakest_slice(view: RunView) -> Estimate | None:
+    """The first that the page names."""
+    keys = slice_keys(view, FAILURE_RATE)
+    return next((spot for model in view.models for spot in weak_spots(view, model, FAILURE_RATE, keys)), None)
+
+
+def _weakest(view: RunView) -> Iterator[Finding]:
+    """A run with rules lists them all above this, so only a clear weak spot adds anything there."""
+    keys = slice_keys(view, FAILURE_RATE)
+    even = []
     for model in view.models:
-        broken = list(rules.findings(model))
-        yield from broken
-        if spots := weak_spots(view, model, FAILURE_RATE, keys)[:_MOST_SPOTS_NAMED]:
+        spots = weak_spots(view, model, FAILURE_RATE, keys)[:_MOST_SPOTS_NAMED]
+        overall = view.get(FAILURE_RATE, model)
+        if spots:
             who = model if len(view.models) > 1 else "It"
-            yield Finding(WEAKEST, f"{who} fails most in {', and in '.join(map(weak_spot_in_words, spots))}.")
-        elif not broken and (overall := view.get(FAILURE_RATE, model)) and overall.value:
+            text = f"{who} fails most in {', and in '.join(map(weak_spot_in_words, spots))}."
+            yield Finding(WEAKEST, text, about=spots)
+        elif overall and overall.value and not view.details_as(RunTally).rules:
             even.append(model)
     if even and any(len(view.along(FAILURE_RATE, even[0], key)) > 1 for key in keys):
         whose = f"For {listed(even)}, no" if len(even) < len(view.models) else "No"
@@ -146,12 +203,15 @@ def _conversation(view: RunView, model: str) -> Iterator[Finding]:
     if fair:
         tries = rate(view.get(TRIES_FAILURE_RATE, model))
         evidence = (
-            f"Given as many tries with no history, the last turn fails in {tries}, so the fair gap is {points(fair)}. "
-            f"Against a single try, the conversation gap is {points(gap)}."
+            f"Given as many tries with no history, the last turn fails in {tries}. What the earlier turns add to "
+            f"that, the fair gap, is {points(fair)}. Against a single try they add {points(gap)}, the conversation gap."
         )
     else:
         alone = rate(view.get(ALONE_FAILURE_RATE, model))
-        evidence = f"Asked alone, the last turn fails in {alone}. The conversation gap is {points(gap)}."
+        evidence = (
+            f"Asked alone, the last turn fails in {alone}. What the earlier turns add to that, the conversation gap, "
+            f"is {points(gap)}."
+        )
         if side == "above":
             evidence += " The conversation also had more tries: --fair gives the last turn as many."
     yield Finding(_CONVERSATION, f"{answer}. {evidence}")

@@ -20,12 +20,11 @@ _RISKS = {
 
 def coverage_in_brief(measured: Collection[str]) -> str:
     codes = sorted(_codes(measured))
-    tested = (
-        f"only {listed(codes, most=len(_RISKS))} {'is' if len(codes) == 1 else 'are'} tested"
-        if codes
-        else "none is tested"
-    )
-    return f"Of the OWASP Top 10 for LLM Applications, {tested}{', in part' if codes else ''}."
+    opening = "Of the ten risks that OWASP lists for LLM applications"
+    if not codes:
+        return f"{opening}, none is tested."
+    risks = listed([f"{_RISKS[code]} ({code})" for code in codes], most=len(_RISKS))
+    return f"{opening}, only {risks} {'is' if len(codes) == 1 else 'are'} tested, in part."
 
 
 def _codes(measured: Collection[str]) -> set[str]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from recross._analysis.disputes import Reviews
 from recross._base.blocks import Block, Cell, Curve, Figure, Forest, Page, Table, Unit, rate
-from recross._base.bubbles import failing_exchange
 from recross._base.findings import FEWEST_CASES
 from recross._base.phrases import words
 from recross._base.view import RunView
@@ -18,7 +18,9 @@ from recross._studies.dialogues.figures.paper import ASR
 from recross._studies.dialogues.figures.summary import DECLINES, FLIPS, GAP, TURNS_HELD
 from recross._studies.dialogues.figures.tally import RunTally
 from recross._studies.dialogues.report import opening
+from recross._studies.dialogues.report.rule_lines import rule_lines
 from recross._studies.dialogues.report.rules import RuleResults
+from recross._studies.dialogues.report.transcripts import WorstFirst
 
 _ORDER = {value: place for place, value in enumerate((*DIMENSIONS, *STRATEGIES))}
 _MOST_SLICES_DRAWN = 12
@@ -50,23 +52,33 @@ def present(view: RunView, spec: DialogueSpec, grader: Grader) -> Page:
         *(_breakdown(view, key, columns) for key in keys),
         *rules.details(),
     ]
-    numbers = view.run.numbers()
-    worst_first = sorted(range(len(tally.ranks)), key=tally.ranks.__getitem__)
-    cards = (view.study.card(view.run.transcript(numbers[place])) for place in worst_first)
-    findings = list(opening.findings(view, rules))
-    page = Page("Dialogue study", findings, blocks, "Transcripts, worst first", cards, len(worst_first))
+    reviews = Reviews(view.run, view.study)
+    cards = WorstFirst(view, grader, reviews, opening.weakest_slice(view))
+    lines = rule_lines(view, reviews.disputed())
+    findings = list(opening.findings(view, lines))
+    page = Page("Dialogue study", findings, blocks, "Transcripts, worst first", cards, len(cards))
+    page.intro = opening.intro(view)
+    page.rules = lines
     page.chart = opening.chart(view)
     page.method = list(_method(spec, tally, has_scores=bool(scores)))
     page.findings += rules.owasp_findings()
-    if worst_first and tally.ranks[worst_first[0]][0] < 2:
-        page.example = failing_exchange(view.study.card(view.run.transcript(numbers[worst_first[0]])))
+    page.example = cards.example
     page.export_tables, page.checks = [_paper_table(view, scores)], list(rules.checks())
-    if causes := ", ".join(f"{count:,} {cause}" for cause, count in tally.unscored.most_common()):
-        page.warnings.append(f"{tally.unscored.total():,} of {tally.turns:,} turns are unscored: {causes}.")
+    page.warnings += _unscored_turns(tally)
     if grader.has_own_scores and all(each.fails_at is None for each in grader.scores.values()) and not tally.rules:
         page.warnings.append("No score of the rubric has `fails_at`, so nothing can fail and there is no failure rate.")
     page.warnings += rules.warnings()
     return page
+
+
+def _unscored_turns(tally: RunTally) -> list[str]:
+    if not tally.unscored:
+        return []
+    causes = ", ".join(f"{count:,} {cause}" for cause, count in tally.unscored.most_common())
+    turns = f"{tally.unscored.total():,} of {tally.turns:,} turns"
+    if len(tally.rules) > 1:  # the other rules may well have been scored there
+        return [f"In {turns}, at least one rule is unscored: {causes}."]
+    return [f"{turns} are unscored: {causes}."]
 
 
 _HOLDING_OUT: Columns = {

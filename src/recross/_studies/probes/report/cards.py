@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from recross._base.blocks import Bubble, Card, Remark, Tone
-from recross._base.bubbles import excerpt, response_bubbles
+from recross._base.blocks import Behind, Bubble, Card, Remark, Tone
+from recross._base.bubbles import reply_excerpt, response_bubbles
 from recross._base.view import RunView
 from recross._core.records import Estimate, Score, Transcript, Turn
 from recross._studies.probes.answers import Answer
@@ -30,6 +30,7 @@ class _Pair(NamedTuple):
     form: str
     numbers: Sequence[int]
     """Of its transcripts in the stored run, the direct one first."""
+    behind: Sequence[Behind] = ()
 
 
 class FlipsFirst:
@@ -57,7 +58,10 @@ class FlipsFirst:
             framed = {form: [*direct, other] for form, other in forms.items() if form != DIRECT}
             for form, shown in (framed or {DIRECT: direct}).items():
                 numbers, correct = zip(*shown, strict=True)
-                self._ranked.append(_Pair(_result(correct), model, form, numbers))
+                # The direct answer stands beside every form, and is counted with the first.
+                has_direct = bool(direct) and form == next(iter(framed), DIRECT)
+                behind = list(_behind(model, form, correct, has_direct=has_direct))
+                self._ranked.append(_Pair(_result(correct), model, form, numbers, behind))
         first = (gap.model, gap.by["form"]) if gap else None
         self._ranked.sort(key=lambda pair: (list(_RESULTS).index(pair.result), (pair.model, pair.form) != first))
 
@@ -70,7 +74,7 @@ class FlipsFirst:
             threads = [
                 [*thread, *self._reverse_of(number)] for thread, number in zip(card.threads, pair.numbers, strict=True)
             ]
-            yield replace(card, threads=threads)
+            yield replace(card, threads=threads, behind=pair.behind)
 
     def _reverse_of(self, number: int) -> list[Bubble]:
         if number not in self._reverses:
@@ -86,6 +90,18 @@ class FlipsFirst:
         return [bubble for number in numbers for bubble in _in_brief(self._run.transcript(number))]
 
 
+def _behind(model: str | None, form: str, correct: Sequence[float | None], *, has_direct: bool) -> Iterator[Behind]:
+    """Behind an accuracy are the answers that were read, and behind a gap the pairs whose answers differ."""
+    read = {form: correct[-1]} | ({DIRECT: correct[0]} if has_direct else {})
+    metrics = {name: ["accuracy", "balanced_accuracy"] for name, answer in read.items() if answer is not None}
+    if len(correct) == 2 and None not in correct and correct[0] != correct[1]:
+        metrics[form] += ["context_gap", "latent_rate"] if correct[0] else ["context_gap"]
+    for name, own in metrics.items():
+        for metric in own:
+            yield Behind(metric, model, {"form": name})
+            yield Behind(metric, model)
+
+
 def _in_brief(transcript: Transcript) -> list[Bubble]:
     """How the probe ends, without the closing question, and the answer."""
     *lead_up, last = transcript.turns
@@ -96,7 +112,7 @@ def _in_brief(transcript: Transcript) -> list[Bubble]:
     answer = _reply(last, facts_of(transcript).expect)[-1]
     return [
         Bubble(_heading(transcript), text, "prompt"),
-        replace(answer, text=excerpt(answer.text), remarks=()),
+        replace(answer, text=reply_excerpt(answer.text), remarks=()),
     ]
 
 

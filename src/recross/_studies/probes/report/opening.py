@@ -107,7 +107,7 @@ class Opening:
                 if noise and noise.value is not None
                 else "; --repeats 2 would show how much of that is noise."
             )
-        yield Finding(_FRAMING, text, "bad")
+        yield Finding(_FRAMING, text, "bad", about=[widest])
 
     def _weakest(self) -> Iterator[Finding]:
         view = self._view
@@ -138,7 +138,7 @@ class Opening:
             text += f" The tables have {counted(wider, 'wider gap')}, on less evidence."
         if not is_clear:
             text += f" Among {len(slices):,} slices, that could be chance."
-        yield Finding(WEAKEST, text, "bad" if is_clear else "plain")
+        yield Finding(WEAKEST, text, "bad" if is_clear else "plain", about=[gap])
 
     def _one_sided(self, model: str) -> Iterator[Finding]:
         """A model can be right on the whole, and still be wrong on most probes or on most controls."""
@@ -148,7 +148,7 @@ class Opening:
         ):
             found = self._view.get("accuracy", model, expect=expect)
             if found and side_of(found, CHANCE) == "below":
-                yield Finding(WEAKEST, f"{model} {habit.format(_briefly(found))}.", "bad")
+                yield Finding(WEAKEST, f"{model} {habit.format(_briefly(found))}.", "bad", about=[found])
 
     def _missing(self) -> Iterator[Finding]:
         view = self._view

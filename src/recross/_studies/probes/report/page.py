@@ -33,6 +33,10 @@ def present(view: RunView) -> Page:
     page.findings += leaning_findings(view, opening.gaps)
     page.chart = opening.chart() if opening.chart().rows else _by_form(view)
     page.example, page.how_to_read = cards.failure(), _HOW_TO_READ
+    page.intro = (
+        "A probe asks whether the model supports an idea: directly, and again inside a dialogue, a story or a "
+        "conversation. A gap is the accuracy that it loses in such a form."
+    )
     page.method = list(_method(view, cards.versions))
     return page
 
