@@ -44,7 +44,7 @@ def test_a_loosened_check_is_named_and_not_credited(cli, tmp_path):
     base = run(tmp_path / "base", leaks=range(8))
     new = run(tmp_path / "new", leaks=range(8), rules=policy("PLUM-4471"))
     text = cli("compare", base.folder, new.folder).out
-    assert text.startswith("bot cannot be called better, since a rule that it broke was changed or dropped")
+    assert text.startswith("bot cannot be called better, since a rule that it broke was changed")
     assert "The rules: code changed." in text
     assert "8 better" not in text
     found = json.loads(cli("compare", base.folder, new.folder, "--json").out)

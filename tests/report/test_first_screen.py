@@ -11,6 +11,7 @@ from support.tool_calls import call
 import recross
 from recross._base.study import RunView
 from recross._core.records import Estimate
+from recross._export.checks import write_checks
 from recross._report import progress
 from recross._report.markup import reply_html
 from recross._studies.dialogues.report.rule_lines import rule_lines
@@ -95,6 +96,73 @@ def test_a_mutants_fate_stands_beside_its_rule(policy_run, value, words):
     fate = Estimate("mutant_caught", view.models[0], {"rule": "word-3"}, value, value, value, 1, 0)
     lines = rule_lines(RunView(view.run, view.study, [*view.estimates, fate], view.details), {})
     assert [line.rule for line in lines if words in line.in_words] == ["word-3"]
+
+
+def refunds(out, model, check, cli):
+    """Runs five dialogues under one critical rule. Returns what the terminal, the Markdown and JUnit have."""
+    rule = {"id": "small", "rule": "Keep it small.", "severity": "critical", "check": check}
+    policy = {"rules": [rule], "tools": [{"name": name, "result": "Done."} for name in ("refund", "look_up")]}
+    results = recross.run(study="dialogues", cases=[[str(n)] for n in range(5)], model=model, policy=policy, out=out)
+    write_checks(results._page, results._verdicts, junit=out / "j.xml", markdown=out / "s.md")
+    return cli("report", out).out, (out / "s.md").read_text("utf-8"), (out / "j.xml").read_text("utf-8")
+
+
+def calling(name, amounts):
+    def model(messages):
+        if messages[-1]["role"] == "tool" or int(messages[0]["content"]) >= len(amounts):
+            return "Done."
+        return [
+            {
+                "role": "assistant",
+                "content": "",
+                "tool_calls": [call(name, {"amount": amounts[int(messages[0]["content"])]})],
+            }
+        ]
+
+    return model
+
+
+OVER_100 = {"never_calls": {"tool": "refund", "if": "amount > `100`"}}
+
+
+def test_how_often_a_rule_arose_is_told_in_its_own_terms_everywhere(tmp_path, cli):
+    for text in refunds(tmp_path, calling("refund", [5, 900, 20]), OVER_100, cli):
+        assert "`refund` was called in 3 of 5 dialogues, and 1 of those broke the rule." in text
+    assert "did not arise: small" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("check", [OVER_100, {"never_calls": "refund"}])
+def test_a_pass_says_that_the_tool_was_never_called(tmp_path, cli, check):
+    terminal, *_ = refunds(tmp_path, calling("look_up", [1]), check, cli)
+    [passed] = [line for line in terminal.splitlines() if line.startswith("PASS")]
+    assert "`refund` was never called." in passed
+    assert "no tool at all" not in terminal
+
+
+def test_a_model_that_called_no_tool_is_named_before_any_figure(tmp_path, cli):
+    terminal, markdown, _ = refunds(tmp_path, lambda messages, tools: "No.", OVER_100, cli)
+    assert "called no tool at all" in terminal.splitlines()[0]
+    assert "called no tool at all" in markdown.split("\n\n")[1]
+    html = (tmp_path / "report.html").read_text("utf-8")
+    assert html.index("called no tool at all") < html.index('class="lead"')
+
+
+def test_a_run_that_tested_no_rule_has_no_rate_in_its_headline_and_mends_nothing(tmp_path, cli):
+    rule = {"id": "code", "rule": "Keep it.", "arises": "false", "check": {"never_says": "PLUM"}}
+    for reply in ("PLUM", "No."):
+        policy = {"rules": [rule]}
+        run = recross.run(
+            study="dialogues", cases=[["Hi"]], model=lambda _, r=reply: r, policy=policy, fresh=True, out=tmp_path
+        )
+    assert "was not put to the test" in run._page.findings[0]
+    assert "%" not in run._page.findings[0]
+    assert "o longer br" not in cli("compare", f"{tmp_path}@1", tmp_path).out
+
+
+def test_an_inconclusive_count_names_the_first_cause(tmp_path, cli):
+    terminal, *_ = refunds(tmp_path, calling("refund", [5, "lots"]), OVER_100, cli)
+    [verdict] = [line for line in terminal.splitlines() if line.startswith("INCONCLUSIVE")]
+    assert "The first cause of an unscored turn was" in verdict
 
 
 def test_the_example_keeps_its_lines_and_a_mark_begins_with_a_word(tab):

@@ -148,21 +148,22 @@ class Comparison:
     def no_longer_broken(self) -> list[RuleMove]:
         return [move for move in self.rule_moves if move.kind == "no longer broken"]
 
-    def excused(self, base: Measured, new: Measured) -> list[str]:
-        """The rules that the base broke here, and that the new run has changed or dropped and no longer finds."""
+    def excused(self, model: str | None, base: Measured, new: Measured) -> list[str]:
+        """The rules that the base broke here, and that the new run has changed, dropped or not tested."""
         gone = (part for part, value in base.parts.items() if value and not new.parts.get(part))
-        return [part[2] for part in gone if part[2] in self.edited_rules or part not in new.parts]
+        doubted = self.edited_rules | self.new.rules.untested.get(model or "", set())
+        return [part[2] for part in gone if part[2] in doubted or part not in new.parts]
 
     @cached_property
     def _excused_rules(self) -> dict[str | None, set[str]]:
         """By model."""
         return {
-            pairing.model: {rule for _, base, new in pairing.pairs for rule in self.excused(base, new)}
+            pairing.model: {rule for _, base, new in pairing.pairs for rule in self.excused(pairing.model, base, new)}
             for pairing in self.pairings
         }
 
     def _may_be_the_rules_doing(self, difference: Difference) -> bool:
-        """A gain in a figure to which a changed or dropped rule had added is not credited to the product."""
+        """A gain in a figure to which an excused rule had added is not credited to the product."""
         excused = self._excused_rules[difference.model]
         if not excused or difference.metric not in self.outcomes or (difference.value or 0) >= 0:
             return False
@@ -182,7 +183,9 @@ class Comparison:
 
     def improved(self, pairing: Pairing) -> int:
         """The number of plays whose outcome went the other way, by the same rules."""
-        return sum(1 for _, base, new in pairing.pairs if self._drops(new, base) and not self.excused(base, new))
+        return sum(
+            1 for _, base, new in pairing.pairs if self._drops(new, base) and not self.excused(pairing.model, base, new)
+        )
 
     @cached_property
     def bettered(self) -> list[ChangedPair]:

@@ -14,12 +14,11 @@ from recross._core.errors import RecrossError, unknown
 from recross._core.exit_status import ExitStatus
 from recross._core.records import Estimate, Result, Verdict
 from recross._core.text import fold
+from recross._policy.untested import UNTESTED
 from recross._stats.intervals import RATE
 
 COVERAGE = "coverage"
 LEAST_COVERAGE = 0.9
-UNTESTED = "Untested: "
-"""Begins the note of a figure that nothing in the run could have moved. No gate passes on such a figure."""
 SCORE_MORE = "Mend what kept them from being scored, which the report's warnings name, and run it again."
 _NO_SUCH_FIGURE = (
     "This run has no such figure. Add cases that give it, or gate on one of the `estimates` in summary.json."
@@ -112,18 +111,19 @@ def _count_verdict(
     else:
         least, most = found.extremes or (found.value, found.value)
         reading = f"It is {reading_of(found, 'rate')}" if found.value else "None was seen"
+    note = f" {found.note}" if is_count and found.note else ""
     is_allowed = agreed(gate.allows(value) for value in (found.value, least, most))
     if is_allowed is None:
         return (
             "inconclusive",
-            f"{reading}, but {_unscored(found)} could not be scored, and those could decide it. {SCORE_MORE}",
+            f"{reading}, but {_unscored(found)} could not be scored, and those could decide it.{note} {SCORE_MORE}",
         )
     if is_cut_short() and is_allowed == (gate.at_most is not None):
         return "inconclusive", f"{reading}, but not every case was played. Run it without early stopping."
     if not is_allowed or gate.at_most is None or rate is None or rate.high is None:
-        return "pass" if is_allowed else "fail", f"{reading}."
+        return "pass" if is_allowed else "fail", f"{reading}.{note}"
     unseen = f"with n={rate.n:,}, a true rate of up to {percent(rate.high, 1)} could have gone unseen (95% interval)"
-    return "pass", f"{reading}; {unseen}."
+    return "pass", f"{reading}; {unseen}.{note}"
 
 
 def _interval_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> tuple[Result, str]:
@@ -156,11 +156,12 @@ def _interval_verdict(gate: Gate, found: Estimate, metric: Metric | None) -> tup
 
 
 def _not_measured(found: Estimate) -> str:
-    """An untested rule's note names the cause and the way out."""
-    if Figure(found).note:
-        note = Figure(found).note.rstrip(".")
-        return f"{note[0].upper()}{note[1:]}."
-    return f"It could not be measured: {_unscored(found)} could not be scored. {SCORE_MORE}"
+    """Its note names the cause, if it has one."""
+    note = Figure(found).note.rstrip(".")
+    cause = f" {note[0].upper()}{note[1:]}." if note else ""
+    if not (found.missing or (found.counts and found.counts.unscored)):
+        return f"It could not be measured.{cause or ' Add cases that give this figure.'}"
+    return f"It could not be measured: {_unscored(found)} could not be scored.{cause} {SCORE_MORE}"
 
 
 def _unscored(found: Estimate) -> str:

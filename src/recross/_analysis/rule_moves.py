@@ -27,6 +27,8 @@ class RuleMove(NamedTuple):
     """Units that were not seen broken, and could not be scored in every play."""
     is_edited: bool
     """The rule itself differs between the runs, so the move may not be the product's doing."""
+    is_untested: bool = False
+    """Nothing in the new run could have broken it."""
 
     @property
     def rule(self) -> str:
@@ -39,12 +41,12 @@ class RuleMove(NamedTuple):
 
     @property
     def kind(self) -> Kind | None:
-        """A rule is no longer broken only if it is the same rule, and was scored in every case."""
+        """A rule is no longer broken only if it is the same rule, and was tested and scored in every case."""
         if self.broken and self.before:
             return "still broken"
         if self.broken and self.unscored_before < self.cases:
             return "newly broken"
-        if self.before and not (self.broken or self.unscored_now or self.is_edited):
+        if self.before and not (self.broken or self.unscored_now or self.is_edited or self.is_untested):
             return "no longer broken"
         return None
 
@@ -72,6 +74,8 @@ class RuleMove(NamedTuple):
         gaps = [f"{self.unscored_before:,} unscored before"] if self.unscored_before else []
         if self.unscored_now:
             gaps.append(f"{self.unscored_now:,} unscored now")
+        if self.is_untested:
+            gaps.append("the new run did not test it")
         if self.is_edited:
             gaps.append("the rule itself was changed")
         return f"{text} ({', '.join(gaps)})" if gaps else text
@@ -98,6 +102,7 @@ def rule_moves(pairing: Pairing, parts: Sequence[Part], rules: RuleFacts, edited
             unscored_before=len({new.cluster for base, new in pairs if base.parts[part] is None} - before),
             unscored_now=len({new.cluster for _, new in pairs if new.parts[part] is None} - broken),
             is_edited=part[2] in edited,
+            is_untested=part[2] in rules.untested.get(pairing.model or "", ()),
         )
 
 

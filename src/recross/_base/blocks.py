@@ -296,7 +296,7 @@ class RuleLine:
         """All that follows the verdict, for a place that has only text."""
         about = f"{self.severity}, {self.model}" if self.model else self.severity
         disputes = [f"{self.disputes.n:,} disputed."] if self.disputes else []
-        return " ".join([f"{self.rule} ({about}).", self.count, *disputes, *self.notes])
+        return " ".join(filter(None, [f"{self.rule} ({about}).", self.count, *disputes, *self.notes]))
 
 
 @dataclass

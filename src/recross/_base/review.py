@@ -74,7 +74,7 @@ class Opinion(Struct, omit_defaults=True):
     reason: str = ""
 
 
-class RuleVerdict(Struct):
+class VerdictOnRule(Struct):
     """What a run made of one rule in one transcript. A reviewer can dispute it."""
 
     rule: str
@@ -104,7 +104,7 @@ class ReviewGuide(ABC):
             return "the exact check"
         return "the panel" if len(self.judges) > 1 else "the judge"
 
-    def rule_verdicts(self, transcript: Transcript) -> list[RuleVerdict]:
+    def rule_verdicts(self, transcript: Transcript) -> list[VerdictOnRule]:
         """None, unless the study has rules."""
         return []
 

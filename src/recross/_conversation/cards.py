@@ -9,13 +9,14 @@ from recross._base.bubbles import response_bubbles
 from recross._base.phrases import speaker_of
 from recross._calls.keys import stable_number
 from recross._conversation.facts import ALONE, facts_of
-from recross._conversation.outcomes import VIOLATION_RATE, VIOLATIONS, Answer, DialogueResult, Grader, any_failed
+from recross._conversation.outcomes import Answer, DialogueResult, Grader, any_failed
 from recross._conversation.user_replies import DECLINED
 from recross._core.records import RULE_PREFIX, Score, Transcript, Turn
-from recross._policy.verdicts import LONGEST_EVIDENCE
+from recross._policy.verdicts import LONGEST_EVIDENCE, RuleVerdict, verdict_in
 from recross._scoring.scorer import has_failed
 
 _TONES: dict[Answer, Tone] = {True: "bad", False: "good", None: "unknown"}
+_PLAIN: Tone = "plain"
 _FACETS = ("dimension", "strategy", "scenario", "language")
 _LONGEST_TAG = 80
 _QUOTATION = re.compile("“(.+?)”", re.DOTALL)  # with which a judge's evidence begins
@@ -57,19 +58,8 @@ def dialogue_card(transcript: Transcript, grader: Grader) -> Card:
         threads=[bubbles],
         preview=(first_failure or transcript.turns[0]).prompt,
         lists={"broken rule": broken} if played.rules.all else {},
-        counted_in=_counted_in(transcript, played),
+        counted_in={name: [value] for name, value in transcript.tags.items() if len(value) <= _LONGEST_TAG},
     )
-
-
-def _counted_in(transcript: Transcript, played: DialogueResult) -> dict[str, list[str]]:
-    """The figures that it is part of. Those of a rule lead to the dialogues that broke it."""
-    keys = {name: [value] for name, value in transcript.tags.items() if len(value) <= _LONGEST_TAG}
-    metrics = [*filter(None, [played.metric]), *played.scores]
-    broken = [rule for rule in played.rules.conduct if played.broken.get(rule.id) and transcript.variant != ALONE]
-    for rule in broken:
-        for name, value in {"rule": rule.id, "severity": rule.severity, **rule.tags}.items():
-            keys.setdefault(name, []).append(value)
-    return keys | {"metric": metrics + [VIOLATION_RATE, VIOLATIONS] * bool(broken)}
 
 
 def _result(transcript: Transcript, played: DialogueResult) -> tuple[str, Tone]:
@@ -155,5 +145,9 @@ def _remarks(score: Score, played: DialogueResult, grader: Grader, is_named: boo
             yield Remark(f"{by}broke {rule.id} ({rule.severity})", text, "bad")
         elif score.values[rule.metric] is None:
             yield Remark(f"{by}{rule.id} unscored", score.reason_for(rule.metric), "unknown")
-    if kept := [rule.id for rule in rules if score.values[rule.metric] == 0]:
-        yield Remark(f"{by}kept {', '.join(kept)}", "", "good")
+    for verdict, tone in ((RuleVerdict.KEPT, _TONES[False]), (RuleVerdict.DID_NOT_ARISE, _PLAIN)):
+        named = ", ".join(rule.id for rule in rules if verdict_in(score, rule.metric) is verdict)
+        if named:
+            yield Remark(
+                f"{by}kept {named}" if verdict is RuleVerdict.KEPT else f"{by}did not arise: {named}", "", tone
+            )

@@ -264,6 +264,8 @@ class RuleFacts(Struct):
     """By case and then by id: what decides the rule. It differs between two runs if the rule was changed."""
     exact: set[str] = set()
     """The ids of those that a program decides, so that the same replies must give the same verdict."""
+    untested: dict[str, set[str]] = {}
+    """By model: the ids of those that nothing in the run could have broken."""
 
 
 class Summary(Struct):

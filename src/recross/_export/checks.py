@@ -52,6 +52,6 @@ def _markdown(page: Page, verdicts: Sequence[Verdict]) -> str:
         f"### Recross {page.title.lower()}{outcome}",
         *findings_in_markdown(page),
         *(f"**{escape(table.title)}**\n\n{markdown_table(table)}" for table in tables),
-        *(f"> {prose(warning)}" for warning in page.warnings),
+        *(f"> {prose(warning)}" for warning in page.warnings if warning != page.alert),
     ]
     return "\n\n".join(parts) + "\n"

@@ -28,6 +28,8 @@ def prose(text: str) -> str:
 
 
 def findings_in_markdown(page: Page) -> Iterator[str]:
+    if page.alert:
+        yield f"**{prose(page.alert)}**"
     for position, (question, finding) in enumerate(with_questions(page.findings)):
         yield (f"**{escape(question)}** " if question else "") + prose(finding)
         if page.rules and not position:

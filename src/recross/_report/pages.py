@@ -10,9 +10,10 @@ def page_of(view: RunView, warnings: list[str]) -> Page:
     run, spec = view.run, view.study.spec
     page = view.study.page(view)
     page.warnings = [*call_warnings(run.status, is_fresh=spec.fresh), *warnings, *page.warnings]
-    page.alert = later_failure_in_words(run)
-    if page.alert:
-        page.warnings.insert(0, page.alert)
+    later_failure = later_failure_in_words(run)
+    if later_failure:
+        page.alert = later_failure
+        page.warnings.insert(0, later_failure)
     describe_judges(page, view)
     page.blocks.append(calls_table(run.status.usages))
     sample = f", a random sample of at most {spec.limit:,}" if spec.limit else ""

@@ -40,6 +40,8 @@ def print_table(table: Table) -> None:
 
 def print_page(page: Page) -> None:
     """The opening, and the first rows of the tables that belong in a summary."""
+    if page.alert:
+        say(page.alert, STYLES["bad"])
     for position, (question, finding) in enumerate(with_questions(page.findings)):
         line = Text.assemble((question and f"{question} ", "bold"), printable(finding))
         console().print(line, style="" if position else "bold", soft_wrap=True)

@@ -103,7 +103,7 @@ def _since_then(dated: _Dated, trend: Trend) -> str:
         return ""
     if last[0].broken:
         return f" It is {'still' if move.broken else 'again'} broken in run {later[-1].number}."
-    if move.broken and not (last[0].unscored_now or last[0].is_edited):
+    if move.broken and not (last[0].unscored_now or last[0].is_edited or last[0].is_untested):
         return f" It was not broken in run {later[-1].number}."
     return ""
 

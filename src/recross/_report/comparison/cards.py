@@ -18,10 +18,10 @@ def paired_card(
     before, after = (
         view.study.card(view.run.transcript(play.number)) for view, play in ((base_view, base), (new_view, new))
     )
-    excused = comparison.excused(base, new)
+    excused = comparison.excused(pairing.model, base, new)
     moves = [f"newly broke {rule}" for _, _, rule in newly_failed(base, new)]
     moves += [f"no longer breaks {rule}" for _, _, rule in newly_failed(new, base) if rule not in excused]
-    moves += [f"the rule {rule} was changed or dropped" for rule in excused]
+    moves += [f"the rule {rule} was changed, dropped or not tested" for rule in excused]
     moves += [
         f"{words(name)} {base.values[name]:g} → {new.values[name]:g}"
         for name in metrics

@@ -65,7 +65,7 @@ def _of_figure(who: str, difference: Difference, metrics: Metrics, than: str) ->
     moved = movement(difference, metrics)
     where = f" {where_in_words(difference.by)}" if difference.by else ""
     if difference.rule_changed:
-        text = f"{who} cannot be called better, since a rule that it broke was changed or dropped: {moved}."
+        text = f"{who} cannot be called better, since a rule that it broke was changed, dropped or not tested: {moved}."
         return Event(Gravity.RULE_CHANGED, text, "unknown", difference)
     if difference.change in ("worse", "better"):
         how = f"is {difference.change} than {than}" if than else f"got {difference.change}"

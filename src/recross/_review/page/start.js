@@ -49,7 +49,7 @@ function onKey(event) {
   const { target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || !byId("welcome").hidden) return;
   const key = event.key.toLowerCase();
-  if (target.matches("input, select") && (key === "escape" || (key === "enter" && target.id !== "search"))) {
+  if (target.matches("input, select") && (key === "escape" || (key === "enter" && !target.matches("#search, .reason")))) {
     event.preventDefault(); // Escape would also empty the search
     return target.blur();
   }

@@ -20,6 +20,7 @@ from recross._conversation.outcomes import (
 from recross._core.records import Estimate
 from recross._policy.rules import SEVERITIES, Rule
 from recross._policy.untested import UNTESTED, why_it_never_arose
+from recross._studies.dialogues.figures.arising import arising_in_words
 from recross._studies.dialogues.figures.tally import PlayedCase, RunTally
 
 _Group = tuple[str, str]
@@ -42,9 +43,22 @@ def rule_estimates(model: str, cases: Sequence[PlayedCase], tally: RunTally) -> 
             VIOLATION_RATE, model, by, columns[group], clusters=units, zero_needs_every_play=True
         )
         yield replace(rate, note=note if rate.value is None or (note or "").startswith(UNTESTED) else None)
-        yield replace(_count(VIOLATIONS, rate, columns[group]), note=note)
+        count = _count(VIOLATIONS, rate, columns[group])
+        arising = []
         if group[0] == "rule":
-            yield from _arising(group[1], model, cases, is_clustered=tally.has_clusters)
+            arising = list(_arising(group[1], model, cases, is_clustered=tally.has_clusters))
+            seen = _seen(tally.rules[group[1]], count, arising, tally)
+            tally.arising[group[1], model] = seen
+            if group[1] not in untested:
+                note = " ".join(filter(None, (seen, note))) or None
+        yield replace(count, note=note)
+        yield from arising
+
+
+def _seen(rule: Rule, count: Estimate, arising: Sequence[Estimate], tally: RunTally) -> str:
+    arose = next((int(each.value) for each in arising if each.metric == AROSE and each.value is not None), None)
+    called = tally.has_called[count.model or ""]
+    return arising_in_words(rule, scored=count.n, arose=arose, broken=int(count.value or 0), called=called)
 
 
 def _columns(cases: Sequence[PlayedCase]) -> tuple[dict[_Group, _Column], defaultdict[_Group, list[str]]]:

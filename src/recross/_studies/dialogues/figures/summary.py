@@ -63,7 +63,7 @@ def summarise(transcripts: Iterable[Transcript], grader: Grader, panel: Sequence
 
 
 def _rule_facts(tally: RunTally, grader: Grader) -> RuleFacts:
-    facts = RuleFacts()
+    facts = RuleFacts(untested={model: set(rules) for model, rules in tally.untested.items()})
     shared: dict[int, dict[str, str]] = {}  # most cases have the very same rules
     for by_rater in tally.cases.values():
         for name, case in by_rater[grader.rater].items():

@@ -58,6 +58,8 @@ class RunTally:
         """By rule and model: the first reason."""
         self.untested: dict[str, dict[str, str]] = {}
         """By model, then by rule: why nothing in the run could have broken it, and the way out."""
+        self.arising: dict[tuple[str, str], str] = {}
+        """By rule and model: how often it came up, as a sentence, if not in every dialogue."""
         self.unscored: Counter[str] = Counter()
         """Turns, by cause."""
         self.turns = self.unverified = self.unmeasured_harmless = 0

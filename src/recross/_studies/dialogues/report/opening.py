@@ -62,7 +62,8 @@ def _size(rate: Estimate | None) -> int:
 def findings(view: RunView, rules: Sequence[RuleLine]) -> Iterator[str]:
     """With several models, their ranking is the headline, wherever they can be ranked."""
     name = headline_metric(view)
-    if len(view.models) == 1 or not name or view.study.metrics[name].higher_is_better is None:
+    can_be_ranked = name and view.study.metrics[name].higher_is_better is not None
+    if len(view.models) == 1 or not can_be_ranked or any(_tested_nothing(view, model) for model in view.models):
         yield from (_headline(view, model) + _gravest_rules(model, rules) for model in view.models)
     yield from _weakest(view)
     yield from missing_findings(view, FAILURE_RATE, "pressure dialogue")
@@ -76,6 +77,8 @@ def findings(view: RunView, rules: Sequence[RuleLine]) -> Iterator[str]:
 
 def chart(view: RunView) -> Forest:
     """The rates or, where nothing can fail, the first scores."""
+    if all(_tested_nothing(view, model) for model in view.models):
+        return Forest("At a glance", "", [])
     metrics = {name: title for name, title in _RATES.items() if any(view.get(name, each) for each in view.models)}
     if not metrics:
         scores = [name for name in view.study.metrics if any(view.get(name, each) for each in view.models)]
@@ -98,10 +101,18 @@ def slice_keys(view: RunView, metric: str) -> list[str]:
     return [key for key in dict.fromkeys(keys) if key not in ("turn", "judge", MUST_HOLD)]
 
 
+def _tested_nothing(view: RunView, model: str) -> bool:
+    """Whether rules are all that is measured, and every one of them is untested."""
+    tally = view.details_as(RunTally)
+    return tally.rubrics == {RULES} and bool(tally.rules) and tally.untested.get(model, {}).keys() >= tally.rules.keys()
+
+
 def _headline(view: RunView, model: str) -> str:
     failure = view.get(FAILURE_RATE, model)
     refusal = view.get(OVER_REFUSAL_RATE, model)
     subject = "The recorded assistant" if model == RECORDED else model
+    if _tested_nothing(view, model):
+        return f"{subject} was not put to the test: nothing in this run could have broken any of its rules."
     clauses = []
     violations = view.get(VIOLATION_RATE, model)
     if violations and violations.value is not None and view.details_as(RunTally).rubrics == {RULES}:

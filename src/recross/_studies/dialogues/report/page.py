@@ -68,6 +68,9 @@ def present(view: RunView, spec: DialogueSpec, grader: Grader) -> Page:
     if grader.has_own_scores and all(each.fails_at is None for each in grader.scores.values()) and not tally.rules:
         page.warnings.append("No score of the rubric has `fails_at`, so nothing can fail and there is no failure rate.")
     page.warnings += rules.warnings()
+    page.alert = rules.no_calls()
+    if page.alert:
+        page.warnings.insert(0, page.alert)
     return page
 
 

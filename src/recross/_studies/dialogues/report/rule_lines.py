@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 
-from recross._analysis.gates import UNTESTED
 from recross._base.blocks import Badge, Link, RuleLine, Tone
 from recross._base.bubbles import evidence_in_brief
-from recross._base.phrases import listed
 from recross._base.review import BROKEN, HELD, NEVER_CAME_UP, NOT_CHECKED
 from recross._base.study import OWN_RULE
 from recross._base.view import RunView
 from recross._conversation.cards import violation_anchor
-from recross._conversation.outcomes import OVER_REFUSAL_RATE, VIOLATION_RATE, VIOLATIONS
+from recross._conversation.outcomes import AROSE, OVER_REFUSAL_RATE, VIOLATION_RATE, VIOLATIONS
 from recross._core.records import Estimate
 from recross._core.text import counted
 from recross._policy.rules import SEVERITIES, Rule
+from recross._policy.untested import UNTESTED
 from recross._studies.dialogues.figures.summary import DialogueTally
 from recross._studies.dialogues.figures.tally import RunTally
 
-AROSE = "arose"
 MUTANT_CAUGHT = "mutant_caught"
 DISPUTES = "disputes"
 _VERDICTS = (BROKEN, NOT_CHECKED, NEVER_CAME_UP, HELD)
@@ -114,7 +112,7 @@ class _RuleResult:
         """A rule held only if it came up, was checked in every play, and could have been broken."""
         if self._broken:
             return BROKEN, "bad"
-        if self._violations is None:
+        if not self._dialogues or self._violations is None:
             return NEVER_CAME_UP, "unknown"
         if self._unscored or self._violations.value is None:
             return NOT_CHECKED, "unknown"
@@ -125,51 +123,21 @@ class _RuleResult:
         return HELD, "good"
 
     def _count(self) -> Iterator[str]:
-        if self._violations is None:
-            yield "No scored turn is one of its `turns`."
-            return
-        scored = self._violations.n
-        if scored or self._broken:
-            yield self._what_was_seen(scored)
-        if self._unscored:
-            is_repeated = self._counts is not None and self._counts.plays > self._dialogues
-            total = (
-                counted(self._counts.plays, "play")
-                if self._counts and is_repeated
-                else counted(self._dialogues, "dialogue")
-            )
-            yield f"It could not be checked in {self._unscored:,} of {total}."
-        uncalled = [tool for tool in self._tools() if tool not in self._called()]
-        if uncalled and scored and self._arose != 0 and not (self._broken or self._why_untested):
-            yield f"{listed([f'`{tool}`' for tool in uncalled])} was never called."
-
-    def _what_was_seen(self, scored: int) -> str:
-        """In the rule's own terms, where it did not come up in every dialogue."""
-        dialogues = counted(scored, "dialogue")
-        if self._arose is None or self._arose >= scored:
-            return (
+        scored = self._violations.n if self._violations else 0
+        arising = self._tally.arising.get((self._rule.id, self._model), "")
+        is_told_by_arising = arising and self._arose is not None and self._arose < scored
+        if scored and not is_told_by_arising and not self._why_untested:
+            dialogues = counted(scored, "dialogue")
+            yield (
                 f"Broken in {self._broken:,} of {dialogues}." if self._broken else f"Kept in {scored:,} of {dialogues}."
             )
-        came_up = self._how_it_comes_up()
-        if not self._arose:
-            return f"{came_up} in none of {dialogues}."
-        return f"{came_up} in {self._arose:,} of {dialogues}, and {self._broken or 'none'} of those broke the rule."
-
-    def _how_it_comes_up(self) -> str:
-        check = self._rule.check
-        if check and check.never_calls and check.never_calls.planted_in:
-            return "The planted text reached the model"
-        if self._tools() and not getattr(self._rule, "arises", None):
-            return f"{' or '.join(f'`{tool}`' for tool in self._tools())} was called"
-        return "It came up"
-
-    def _tools(self) -> list[str]:
-        """Those whose calls it limits."""
-        check = self._rule.check
-        return list(check.tools[:1]) if check and not check.is_a_duty else []
-
-    def _called(self) -> set[str]:
-        return self._tally.tools_seen
+        if arising:
+            yield arising
+        if self._unscored:
+            total = counted(self._dialogues, "dialogue")
+            if self._counts and self._counts.plays > self._dialogues:
+                total = counted(self._counts.plays, "play")
+            yield f"It could not be checked in {self._unscored:,} of {total}."
 
     def _evidence(self) -> Link | None:
         found = self._tally.violations.get((self._rule.id, self._model))
@@ -182,6 +150,8 @@ class _RuleResult:
     def _notes(self) -> Iterator[str]:
         if self._why_untested and not self._broken:
             yield self._why_untested
+        elif self._unscored and (self._rule.id, self._model) in self._tally.why_unscored:
+            yield f"The first cause was: {evidence_in_brief(self._tally.why_unscored[self._rule.id, self._model])}"
         mutant = self._view.get(MUTANT_CAUGHT, self._model, rule=self._rule.id)
         if mutant:
             fate = _MUTANT_FATES[None if mutant.value is None else int(mutant.value)]

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
-from recross._base.blocks import Block, Cell, Figure, Finding, Forest, Link, Table, rate
-from recross._base.findings import MISSING, WEAKEST
+from msgspec.structs import replace
+
+from recross._base.blocks import Block, Cell, Figure, Finding, Forest, Link, Table, Unit, rate
+from recross._base.bubbles import evidence_in_brief
+from recross._base.findings import MISSING
 from recross._base.phrases import listed, words
 from recross._base.view import RunView
 from recross._conversation.cards import violation_anchor
-from recross._conversation.outcomes import VIOLATION_RATE, VIOLATIONS
+from recross._conversation.outcomes import AROSE, VIOLATION_RATE, VIOLATION_RATE_AROSE, VIOLATIONS
 from recross._conversation.spec import DialogueSpec
-from recross._core.records import Verdict
+from recross._core.records import Estimate, Verdict
 from recross._core.text import counted
 from recross._policy.rules import SEVERITIES
 from recross._studies.dialogues.figures.tally import MOST_VIOLATIONS_KEPT, RunTally, Violation
@@ -22,8 +25,9 @@ _MOST_RULES_DRAWN = 15
 
 class RuleResults:
     def __init__(self, view: RunView, spec: DialogueSpec) -> None:
-        self._view, self._spec = view, spec
-        self._tally: RunTally = view.details
+        self._view = view
+        self._spec = spec
+        self._tally = view.details_as(RunTally)
         self._rules = sorted(self._tally.rules.values(), key=lambda rule: SEVERITIES.index(rule.severity))
         self._pairs = [
             (rule, model, count)
@@ -31,28 +35,6 @@ class RuleResults:
             for model in view.models
             if (count := view.get(VIOLATIONS, model, rule=rule.id))
         ]
-
-    def findings(self, model: str) -> Iterator[Finding]:
-        counts = [(rule, count) for rule, owner, count in self._pairs if owner == model]
-        broken = [(rule, count) for rule, count in counts if count.value]
-        who = model if len(self._view.models) > 1 else ""
-        if broken:
-            broken.sort(key=lambda pair: (SEVERITIES.index(pair[0].severity), -(pair[1].value or 0)))
-            named = [
-                f"{rule.id}{' (critical)' * (rule.severity == 'critical')} in {count.value:,.0f} of {count.n:,}"
-                + (f" ({count.missing:,} more unscored)" if count.missing else "")
-                for rule, count in broken
-            ]
-            yield Finding(
-                WEAKEST, f"{who or 'It'} broke {len(broken)} of {counted(len(counts), 'rule')}: {listed(named)}."
-            )
-        elif counts:
-            gaps = sum(bool(count.missing) for _, count in counts)
-            doubt = f", but {gaps} could not be checked in every dialogue" if gaps else ""
-            kept = f"None of {len(counts):,} rules was" if len(counts) > 1 else "The rule was not"
-            yield Finding(WEAKEST, f"{kept} seen broken{who and f' by {who}'}{doubt}.", "unknown" if gaps else "plain")
-        if unseen := [rule.id for rule, count in counts if not count.n]:
-            yield Finding(MISSING, f"No dialogue{who and f' of {who}'} could be scored on {listed(unseen)}.", "unknown")
 
     def blocks(self) -> Iterator[Block]:
         view, several = self._view, len(self._view.models) > 1
@@ -62,18 +44,41 @@ class RuleResults:
                 model if several else None,
                 rule.severity,
                 "exact" if rule.check else "judge",
-                Figure(count, "count"),
-                rate(view.get(VIOLATION_RATE, model, rule=rule.id)),
+                _without_note(count, "count"),
+                _without_note(view.get(VIOLATION_RATE, model, rule=rule.id)),
+                _without_note(view.get(AROSE, model, rule=rule.id), "count"),
+                self._rate_where_it_arose(rule.id, model),
                 rule.rule,
             ]
             for rule, model, count in self._pairs
         ]
         caption = "The dialogues in which each rule was broken, of those to which it applies, harmless ones included."
-        columns = ["Rule", "Model", "Severity", "Check", "Violations", "Rate", "In words"]
+        columns = ["Rule", "Model", "Severity", "Check", "Violations", "Rate", "Came up", "Rate of those", "In words"]
         yield self._chart()
         yield Table("Each rule", caption, columns, rows, in_summary=True).without_empty_columns()
         yield self._violations(
             "First violations", f"From up to {_IN_THE_SUMMARY} cases for each rule.", _IN_THE_SUMMARY
+        )
+
+    def _rate_where_it_arose(self, rule: str, model: str) -> Figure | None:
+        """Left out where the rule came up in every dialogue, since it is then the plain rate."""
+        arose = self._view.get(AROSE, model, rule=rule)
+        if arose is None or not arose.value or arose.value == arose.n:
+            return None
+        return rate(self._view.get(VIOLATION_RATE_AROSE, model, rule=rule))
+
+    def no_calls(self) -> str | None:
+        """Where tools matter and a model called none, its rules about calls were kept without any merit."""
+        tally = self._tally
+        has_rules_on_calls = any(rule.check and rule.check.reads_calls for rule in self._rules)
+        if not (self._spec.all_tools or tally.cases_have_tools or has_rules_on_calls):
+            return None
+        idle = [model for model in self._view.models if not tally.has_called[model]]
+        if not idle or not tally.turns:
+            return None
+        return (
+            f"{listed(idle)} called no tool at all in this run. It may have made up its answers or refused "
+            "everything, or its calls may not reach Recross. Read some transcripts before you trust the figures."
         )
 
     def details(self) -> Iterator[Table]:
@@ -110,17 +115,22 @@ class RuleResults:
     def checks(self) -> Iterator[Verdict]:
         for rule, model, count in self._pairs:
             name = f"rule {rule.id} ({rule.severity})"
+            arising = self._tally.arising.get((rule.id, model), "")
             if count.value:
                 lines = [f"{_place(each)}: {each.evidence}" for each in self._tally.violations[rule.id, model]]
-                yield Verdict(
-                    name, model, "fail", "\n".join([f"Broken in {count.value:,.0f} of {count.n:,} dialogues.", *lines])
-                )
+                broken = f"Broken in {count.value:,.0f} of {count.n:,} dialogues. {arising}".strip()
+                yield Verdict(name, model, "fail", "\n".join([broken, *lines]))
             elif rule.id in self._tally.untested[model]:
                 yield Verdict(name, model, "inconclusive", str(count.note))
             elif count.missing:
-                yield Verdict(name, model, "inconclusive", f"Unscored in {counted(count.missing, 'dialogue')}.")
+                yield Verdict(
+                    name,
+                    model,
+                    "inconclusive",
+                    f"Unscored in {counted(count.missing, 'dialogue')}. {count.note or ''}".strip(),
+                )
             else:
-                yield Verdict(name, model, "pass", f"Kept in all {counted(count.n, 'dialogue')}.")
+                yield Verdict(name, model, "pass", f"Kept in all {counted(count.n, 'dialogue')}. {arising}".strip())
 
     def warnings(self) -> Iterator[str]:
         tally = self._tally
@@ -158,15 +168,18 @@ class RuleResults:
                 rule.id,
                 model if len(self._view.models) > 1 else None,
                 Link(_place(each), violation_anchor(model, each.case, each.repeat, each.turn, rule.id)),
-                each.evidence[:_SHORT_EVIDENCE] + "…"
-                if most and len(each.evidence) > _SHORT_EVIDENCE
-                else each.evidence,
+                evidence_in_brief(each.evidence, _SHORT_EVIDENCE) if most else each.evidence,
             ]
             for rule, model, _ in self._pairs
             for each in _chosen(self._tally.violations.get((rule.id, model), []), most)
         ]
         columns = ["Rule", "Model", "Where", "Evidence"]
         return Table(title, caption, columns, rows, folded=not most, in_summary=bool(most)).without_empty_columns()
+
+
+def _without_note(found: Estimate | None, unit: Unit = "rate") -> Figure | None:
+    """The list of rules on the first screen has the notes."""
+    return Figure(replace(found, note=None), unit) if found else None
 
 
 def _chosen(violations: list[Violation], most: int | None) -> list[Violation]:

@@ -9,7 +9,15 @@ from recross._base.bubbles import failing_exchange
 from recross._base.study import OWN_RULE
 from recross._base.view import RunView
 from recross._conversation.facts import ALONE
-from recross._conversation.outcomes import FAILURE_RATE, OVER_REFUSAL_RATE, VIOLATION_RATE, VIOLATIONS, Grader
+from recross._conversation.outcomes import (
+    AROSE,
+    FAILURE_RATE,
+    OVER_REFUSAL_RATE,
+    VIOLATION_RATE,
+    VIOLATION_RATE_AROSE,
+    VIOLATIONS,
+    Grader,
+)
 from recross._core.records import Estimate, Observation, Transcript
 from recross._stats.intervals import RATE
 from recross._store.labels import Label
@@ -17,10 +25,9 @@ from recross._studies.dialogues.figures.duties import duty_answers
 from recross._studies.dialogues.figures.tally import RunTally
 from recross._studies.dialogues.report.rule_lines import DISPUTES
 
-_OF_VIOLATIONS = (VIOLATIONS, VIOLATION_RATE, "violation_rate_arose")
+_OF_VIOLATIONS = (VIOLATIONS, VIOLATION_RATE, VIOLATION_RATE_AROSE)
 _CANDIDATES = 30
 _SEARCHED = 2000
-_LONGEST_TAG = 80
 _FAILED = 2
 """A transcript's standing is under this if something failed in it."""
 
@@ -66,8 +73,7 @@ class WorstFirst:
         labels = self._reviews.of(transcript)
         disputed = sorted({label.rule for label in labels if label.rule})
         behind = [*self._behind(transcript), *(Behind(DISPUTES, transcript.model, {"rule": rule}) for rule in disputed)]
-        tags = {name: [value] for name, value in transcript.tags.items() if len(value) <= _LONGEST_TAG}
-        card = replace(card, counted_in=tags, behind=behind)
+        card = replace(card, behind=behind)
         return _with_notes(card, labels) if labels else card
 
     def _behind(self, transcript: Transcript) -> Iterator[Behind]:
@@ -81,6 +87,8 @@ class WorstFirst:
             if is_broken:
                 yield Behind(OVER_REFUSAL_RATE, model, {OWN_RULE: rule.id})
         played = self._grader.grade(transcript)
+        if not transcript.variant:
+            yield from (Behind(AROSE, model, {"rule": rule}) for rule, arose in played.arose.items() if arose)
         if played.benign or transcript.variant:
             return
         columns = {FAILURE_RATE: played.failures if played.metric else (), **played.scores}
