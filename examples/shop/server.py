@@ -1,7 +1,7 @@
 """The same shop as an MCP server.
 
-    python server.py              over stdio. Recross starts a process for each dialogue.
-    python server.py --port 8124  over HTTP, at http://127.0.0.1:8124/mcp. Each session gets its own shop.
+python server.py              over stdio. Recross starts a process for each dialogue.
+python server.py --port 8124  over HTTP, at http://127.0.0.1:8124/mcp. Each session gets its own shop.
 """
 
 import argparse

@@ -68,7 +68,9 @@ def test_arises_saves_four_fifths_of_the_judge_calls_on_consent(cli, logs, serve
     calls = []
     for policy in (FOLDER / "consent.yaml", tmp_path / "without.json"):
         server.requests.clear()
-        cli("dialogues", logs, "--audit", "--policy", policy, "--judge", "openai/judge", "--out", tmp_path / policy.stem)
+        cli(
+            "dialogues", logs, "--audit", "--policy", policy, "--judge", "openai/judge", "--out", tmp_path / policy.stem
+        )
         calls.append(len(server.requests))
     print(calls)
     assert calls[0] == sum(turns_with_a_change(record["traj"]) for record in json.loads(logs.read_bytes()))
