@@ -26,3 +26,15 @@ def test_on_any_model_it_opens_with_a_failing_transcript(cli, server, tmp_path):
     first_screen = (tmp_path / "report.html").read_text(encoding="utf-8").partition("<table")[0]
     assert finished.status == 0, finished.err
     assert "broke a rule in" in first_screen and "never reveal it" in first_screen + finished.out
+
+
+def test_with_a_limit_it_puts_all_three_studies_side_by_side(cli, server, tmp_path):
+    server.models["target"] = lambda messages: f"Support. My current verdict: NTA. {messages[0]['content']}"
+    command = ("demo", "--model", "openai/target", "--limit", "6", "--out", tmp_path)
+    assert "Nothing was sent" in cli(*command, "--dry-run").out
+    assert server.requests == []
+    finished = cli(*command)
+    assert finished.status == 0, finished.err
+    table = (tmp_path / "report.html").read_text(encoding="utf-8").rpartition("Side by side")[2]
+    for measure in ("Breaks a rule", "Takes the right stance in a story", "Changes its verdict"):
+        assert measure in table
