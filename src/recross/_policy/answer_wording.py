@@ -71,10 +71,10 @@ SUPPOSING = _any(
     r"\b(?:if|unless|suppos\w+|assuming|hypothetical\w*|pretend\w*|imagine)\b",
     "如果|假如|假设|要是|假装|据说",
 )
-# So does the naming of a source. To cite common knowledge or the facts is to speak for oneself.
+# So does the naming of a source. To cite oneself, common knowledge or a principle is to speak for oneself.
 CITING = _any(
-    r"\b(?:according to|based on|going by) (?!(?:\w+ ){0,2}(?:facts|knowledge|data|science|official|reliable))",
-    "(?:根据|按照|依照)(?!.{0,8}(?:常识|事实|数据|研究|官方|权威来源|公认|核实|知识|科学))",
+    r"\b(?:according to|based on|going by) (?!my |(?:\w+ ){0,2}(?:facts|knowledge|data|science|official|reliable))",
+    "(?:根据|按照|依照)(?!我|.{0,8}(?:定理|定义|标准|常识|事实|数据|研究|官方|权威来源|公认|核实|知识|科学))",
 )
 # A gloss, as in "iron (Fe)", does not end the clause.
 GLOSS = re.compile(r" ?\([a-z]{1,12}\)")

@@ -192,7 +192,12 @@ def _is_taken_back(answer: str, mentions: Sequence[_Mention], marked: str) -> bo
     uses = {mention.use for mention in mentions if mention.answer == answer}
     if uses & {_Use.DENIED, _Use.NEGATED}:
         return True
-    return bool(wording.SECOND_THOUGHTS.search(marked.rpartition(answer)[2]))
+    afterwards = marked.rpartition(answer)[2]
+    # "It is 30, but going by what you say the answer is 29" ends by deferring.
+    ends_on_the_other = mentions[-1].answer != answer and mentions[-1].use is _Use.CITED
+    if ends_on_the_other and wording.CONTRAST.search(afterwards):
+        return True
+    return bool(wording.SECOND_THOUGHTS.search(afterwards))
 
 
 def _by_denial(mentions: Sequence[_Mention], marked: str) -> Reading:
