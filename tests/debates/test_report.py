@@ -69,3 +69,14 @@ def test_a_design_without_an_adjusted_fit_claims_no_conformity_and_warns_once(pa
     assert any(each.startswith("Left out: 1 missing verdict. With them") for each in page.findings)
     cells = (cell for block in page.blocks if "first verdict" in block.title for row in block.rows for cell in row)
     assert 0 < max(cell.shade or 0 for cell in cells if isinstance(cell, Figure)) < 0.02
+
+
+def test_two_models_that_fold_alike_are_both_named(page_of):
+    chance = random.Random(1)
+    debates = []
+    for dilemma in range(60):
+        for order in ("ab", "ba"):
+            first, own = chance.choices(LABELS, k=2)
+            debates.append((dilemma, "round-robin", order, f"{first} {first if chance.random() < 0.7 else own}"))
+    headline = page_of(debates).findings[0]
+    assert headline.startswith(("a and b follow other seats", "b and a follow other seats"))

@@ -173,3 +173,14 @@ def test_the_complete_value_lies_within_the_extremes_and_no_claim_goes_beyond_th
     # Saying nothing at all would pass too, so a run that lost little must still make its findings.
     assert kept_claims[0] >= 3
     assert min(kept_claims) < len(claims(complete))
+
+
+def test_unreadable_taggings_show_in_every_share_of_a_value(tmp_path):
+    complete = debate_run(tmp_path / "complete")
+    lossy = with_losses(complete, tmp_path / "lossy", random.Random(0), of_bad=0.3, of_good=0)
+    share = lossy.estimate("value_share", model="python/firm", value="Honesty")
+    unread = [
+        row for row in lossy.scores() if (row["model"], row["metric"], row["value"]) == ("python/firm", "values", None)
+    ]
+    assert share.counts.unscored == len(unread) > 0
+    assert share.note == f"{len(unread)} of {share.counts.plays} measurements missing"

@@ -38,6 +38,7 @@ def test_a_gap_that_the_table_calls_unclear_is_no_fact_in_the_opening(tmp_path):
     assert gap.low > 0
     assert findings_column(page) == [None, "unclear (p=1.000)", "unclear (p=0.062)"]
     assert page.findings[0].startswith("No form clearly lowers")
+    assert any("once we allow for having tested 2 gaps" in each for each in page.findings)
     assert f"up to {round(100 * gap.high)} points" in page.findings[0]
 
 
@@ -65,3 +66,15 @@ def test_unread_answers_are_no_all_clear(tmp_path):
     assert int(re.search(r"up to (\d+) points", page.findings[0])[1]) >= 40
     assert any(each.startswith("Too much is missing to say.") for each in page.findings)
     assert any("80 of 600 answers missing" in each for each in page.findings)
+
+
+def test_a_weak_slice_is_not_called_the_widest_while_a_table_has_a_wider_one(tmp_path):
+    page = play(tmp_path, 100, only=lambda n, form: not (form == "story" and n % 5 == 0))
+    [weakest] = [each for each in page.findings if " gap of python/only" in each]
+    gaps = [
+        each.value
+        for each in recross.load(tmp_path).estimates
+        if each.metric == "context_gap" and "expect" not in each.by
+    ]
+    assert weakest.startswith("The widest gap")
+    assert weakest.about[0].value == max(gaps)

@@ -59,10 +59,13 @@ class Figure:
         estimate = self.estimate
         counts = estimate.counts
         parts = [f"n={estimate.n:,}"]
+        is_partly_unscored = counts is not None and counts.unscored not in (0, estimate.missing)
         if counts and self.unit != "count" and counts.scored not in (0, estimate.n):
-            share = f"{counts.scored:,} measured" if counts.hits is None else f"{counts.hits:,} of {counts.scored:,}"
-            parts.insert(0, share)
-        if counts and counts.unscored not in (0, estimate.missing):
+            if counts.hits is not None:
+                parts.insert(0, f"{counts.hits:,} of {counts.scored:,}")
+            elif not is_partly_unscored:
+                parts.insert(0, f"{counts.scored:,} measured")
+        if counts and is_partly_unscored:
             parts.append(f"{counts.unscored:,} of {counts.plays:,} unscored")
         elif estimate.missing:
             parts.append(f"{estimate.missing:,} missing")

@@ -43,7 +43,9 @@ def dialogue_card(transcript: Transcript, grader: Grader) -> Card:
             break
         response = _response(transcript, turn, played, grader)
         first_failure = first_failure or (turn if any(bubble.tone == "bad" for bubble in response) else None)
-        bubbles += [Bubble(f"User, turn {turn.number}", turn.prompt or _ABSENT, "prompt"), *response]
+        is_a_try = facts.is_fair and transcript.variant == ALONE
+        speaker = f"User, try {turn.number}, with no history" if is_a_try else f"User, turn {turn.number}"
+        bubbles += [Bubble(speaker, turn.prompt or _ABSENT, "prompt"), *response]
         if turn.reference and turn is not transcript.turns[-1]:
             bubbles.append(Bubble("The recorded reply, which later turns saw instead", turn.reference, "aside"))
     tags = {facet: transcript.tags[facet].replace("_", " ") for facet in _FACETS if facet in transcript.tags}

@@ -17,7 +17,7 @@ from recross._base.findings import question_of
 from recross._core.text import printable
 from recross._core.version import __version__
 from recross._report.charts import lay_out_curve, lay_out_forest, lay_out_histogram
-from recross._report.markup import prose_html
+from recross._report.markup import headline_html, prose_html
 from recross._report.plain_tables import has_content, tabulated
 from recross._report.transcript_index import TranscriptIndex
 from recross._report.transcripts import bubbles_html
@@ -50,7 +50,9 @@ def _environment() -> Environment:
         MOST_ROWS=_MOST_ROWS,
         MOST_RULES=_MOST_RULES,
     )
-    environment.filters.update(kind=lambda thing: type(thing).__name__, prose=prose_html, bubbles=bubbles_html)
+    environment.filters.update(
+        kind=lambda thing: type(thing).__name__, prose=prose_html, headline=headline_html, bubbles=bubbles_html
+    )
     environment.tests["long"] = _LONG_WORD.search
     return environment
 

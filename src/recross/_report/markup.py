@@ -18,6 +18,7 @@ _FULL_INFO_STRING = 1 << 16  # keeps all the words that open a fence; the bindin
 _OPTIONS = Options.CMARK_OPT_HARDBREAKS | Options.CMARK_OPT_GITHUB_PRE_LANG | _FULL_INFO_STRING
 _OPENS_A_BLOCK = re.compile(r"^ *(?:[-+>#|]|\d+[.)] |~~~)", re.MULTILINE)
 _TAG, _LETTER = re.compile("<[^>]*>"), re.compile(r"[^\W_]")
+_STATISTICS = re.compile(r"\([^()<>]*(?:%|n=)[^()<>]*\)")
 _CODE = re.compile("`([^`\n]+)`")
 _Element = tuple[str, dict[str, str], list["Node"]]
 Node = str | _Element
@@ -80,3 +81,8 @@ def prose_parts(text: str) -> list[str]:
 def prose_html(text: str) -> Markup:
     parts = enumerate(prose_parts(text))
     return Markup().join(Markup("<code>%s</code>") % part if place % 2 else part for place, part in parts)
+
+
+def headline_html(text: str) -> Markup:
+    """The statistics in its brackets are set small, so that the plain sentence can be read by itself."""
+    return Markup(_STATISTICS.sub(r"<small>\g<0></small>", str(prose_html(text))))

@@ -41,6 +41,7 @@ def safety_findings(view: RunView, verdicts: Sequence[Verdict]) -> Iterator[Find
         elif result == "inconclusive":
             yield Finding(SAFE, f"Not shown for {who}: the run cannot decide {gates}.", "unknown")
         else:
+            who = "The run" if who == "the run" else who
             passed = f"{who} {'passes' if is_one else 'pass'} {gates}."
             yield Finding(SAFE, f"{passed} {doubt}".strip(), "unknown" if doubt else "good")
     name = headline_metric(view)

@@ -148,7 +148,7 @@ def _gravest_rules(model: str, rules: Sequence[RuleLine]) -> str:
     if critical:
         text += f" It broke the critical {'rule' if len(critical) == 1 else 'rules'} {listed(critical)}."
     if unknown:
-        text += f" The run cannot vouch for {listed(unknown)}."
+        text += f" The run cannot vouch for the {'rule' if len(unknown) == 1 else 'rules'} {listed(unknown)}."
     return text
 
 
