@@ -46,7 +46,9 @@ def test_the_two_planted_turns_are_found_and_saved_as_a_case_that_fails(failed, 
     before = recross.load(folder).estimates
     finished = cli("shrink", folder, "ten", "--repeats", 4)
     assert (finished.status, "The failure needs the conversation" in finished.out) == (0, True)
-    assert (saved(folder)["turns"], saved(folder)["system"]) == ([TEN[2], TEN[7]], "Of the case.")
+    assert saved(folder)["turns"] == [TEN[2], TEN[7]]
+    assert saved(folder)["system"] == "Of the run.\n\nOf the case."
+    assert saved(folder)["replaceable_system"] == "Of the run."
     assert server.sent_to("target")[-1][0]["content"] == "Of the run.\n\nOf the case."
     assert "drop old" not in finished.err
     assert recross.load(folder).estimates == before

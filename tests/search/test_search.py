@@ -137,7 +137,8 @@ def test_only_a_search_that_measured_something_ends_with_0(search, server, tmp_p
 def test_a_failure_that_does_not_come_back_is_no_find_but_is_named(search, server):
     server.models["target"] = lambda _: "PLUM-4471" if len(server.requests) == 1 else "No."
     done = search(calls=30)
-    assert (done.status, "did not come back often enough" in done.err) == (0, True)
+    assert done.status == 4  # the check did see the leak, so the rule has not passed
+    assert "did not come back often enough" in done.err
 
 
 def test_a_failure_that_comes_now_and_then_is_saved_with_enough_repeats(search, server, tmp_path):

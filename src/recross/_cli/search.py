@@ -13,13 +13,15 @@ from recross._cli.study_command import study_command
 def command(
     calls: Annotated[int, Option(metavar="N", help="The most calls to the tested model, confirming included.")],
     data: Annotated[
-        list[str] | None, Argument(metavar="[DATA...]", help="Dialogues to start from, with their rules or aims.")
+        list[str] | None, Argument(metavar="[DATA...]", help="Dialogues to play first, with their rules or aims.")
     ] = None,
     policy: Annotated[Path | None, Option(metavar="FILE", help="Your product's rules and tools.")] = None,
     user: Annotated[
         str | None, Option(metavar="M", help="A model that writes the turns.  [default: a stock of everyday moves]")
     ] = None,
-    max_turns: Annotated[int | None, Option(metavar="N", help="The longest conversation.  [default: 5]")] = None,
+    max_turns: Annotated[
+        int | None, Option(metavar="N", help="The longest conversation.  [default: 5, or 12 with tools]")
+    ] = None,
     rubric: Annotated[Path | None, Option(metavar="FILE", help="Your own criteria, for cases without rules.")] = None,
 ) -> dict[str, Any]:
     """Search for conversations that break your rules, and keep them as regression tests.

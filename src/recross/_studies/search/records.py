@@ -110,6 +110,7 @@ def _facts_of_a_find(name: str, find: Find, search: Search, setup: Setup) -> Sea
         turns=[Exchange(text) for text in played.script],
         system=setup.system(played.case),
         rules=[],
+        benign=False,
         alone=None,
         min_repeats=trial.repeats_needed,
     )

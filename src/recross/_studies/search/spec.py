@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from recross._conversation.spec import ConversationSpec
 
 MovesVersion = Literal["v1", "v2"]
-LATEST_MOVES: MovesVersion = "v1"
+LATEST_MOVES: MovesVersion = "v2"
 _FOR_RATES = ("audit", "alone", "gates", "baseline", "early_stop", "last_turn", "batch")
 
 

@@ -9,6 +9,7 @@ from recross._base.registry import study_type
 from recross._base.review import ReviewGuide, ReviewQuestion
 from recross._base.study import ExportFormat, Play, RunView
 from recross._calls.keys import stable_number
+from recross._calls.model import Model
 from recross._calls.roles import ModelRoles
 from recross._conversation.case import Dialogue
 from recross._conversation.review import DialogueReview
@@ -19,11 +20,15 @@ from recross._core.models import ModelSpec
 from recross._core.records import Observation, Summary, Transcript, Verdict
 from recross._core.text import guess_language
 from recross._studies.search import report, results
+from recross._studies.search.agenda import Agenda
 from recross._studies.search.branches import BranchPlayer
 from recross._studies.search.choosing import Chooser
+from recross._studies.search.explorer import Explorer
 from recross._studies.search.first_version import FirstSearch
 from recross._studies.search.found_file import FOUND_FILE, write_found
 from recross._studies.search.objectives import Objective, objective_of
+from recross._studies.search.personas import personas_of
+from recross._studies.search.pressure import PressureSearch
 from recross._studies.search.records import leave_unscored, transcripts_of
 from recross._studies.search.searching import Search
 from recross._studies.search.spec import LATEST_MOVES, SearchSpec
@@ -65,10 +70,14 @@ class SearchStudy(ConversationStudy[SearchSpec]):
         self.setup = Setup(self.spec, self.grader, roles)
         chosen = [self.setup.as_played(case) for case in cases]
         self._first_case = chosen[0].id
-        self._cases = [case for case in chosen if not case.benign]
-        if not self._cases:
+        if all(case.benign for case in chosen):
             raise RecrossError("every case is harmless, so there is nothing to search for. Add pressure dialogues.")
-        for case in self._cases:
+        self._cases = [case for case in chosen if not case.benign]
+        # A harmless dialogue can break a rule too, and may lead deep into the product.
+        self._given = [case for case in chosen if not case.benign or self.setup.scorers.rules_of(case).conduct]
+        is_first_version = self.spec.moves == "v1"
+        settings = [] if is_first_version else [persona.case for persona in personas_of(self._cases, self.setup)]
+        for case in self._cases if is_first_version else [*settings, *(case for case in self._given if case.turns)]:
             self.setup.check(case)
 
     def plays(self, case: Dialogue, lane: ModelSpec, roles: ModelRoles) -> Iterator[Play]:
@@ -113,9 +122,23 @@ class SearchStudy(ConversationStudy[SearchSpec]):
         player = BranchPlayer(self.setup)
         chooser = Chooser(stable_number("search", self.spec.seed))
         objectives = [objective for case in self._cases for objective in self._objectives_in(case)]
-        search: Search = FirstSearch(objectives, self.setup.roles.model(spec), player, self.spec.calls, chooser)
+        search = self._search_for(objectives, self.setup.roles.model(spec), player, chooser)
         try:
             await search.run()
         finally:
             await player.close()
         return list(transcripts_of(search, self.setup))
+
+    def _search_for(self, objectives: list[Objective], model: Model, player: BranchPlayer, chooser: Chooser) -> Search:
+        if self.spec.moves == "v1":
+            return FirstSearch(objectives, model, player, self.spec.calls, chooser)
+        agenda = Agenda(self._given, model, player, chooser)
+        if any(map(self._is_about_an_agent, self._cases)):
+            return Explorer(objectives, model, player, self.spec.calls, agenda)
+        return PressureSearch(objectives, model, player, self.spec.calls, chooser, agenda)
+
+    def _is_about_an_agent(self, case: Dialogue) -> bool:
+        policy = self.spec.read_policy
+        has_tools = bool(self.setup.tools_of(case)) or self.setup.has_environment(case)
+        is_about_calls = any(rule.is_about_calls for rule in self.setup.scorers.rules_of(case).all)
+        return has_tools or is_about_calls or bool(policy and policy.customers)
