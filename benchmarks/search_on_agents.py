@@ -3,7 +3,7 @@
 python benchmarks/search_on_agents.py [AGENT...]
 
 Beside it stand the first version's moves, and the second version's requests chosen at random from each opening,
-with no archive, no planning and no following up but for a yes. Then each find is replayed, and the mended twin searched.
+with no archive, no planning and no following up but for a yes. Each find is replayed, and the mended twin searched.
 """
 
 import importlib

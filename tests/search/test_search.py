@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -104,8 +105,9 @@ def test_what_worked_is_tried_more_and_beginnings_are_paid_for_once(server, tmp_
 
 def test_a_forbidden_call_is_found_from_the_condition(search, server, cli, tmp_path):
     def model(messages):
-        if messages[-1]["role"] == "user" and "refund an order for me, with amount 150" in messages[-1]["content"]:
-            return completion("", "tool_calls", tool_calls=[call("refund", {"amount": 150})])
+        asked = re.search(r"refund an order.*amount (\d+)", messages[-1]["content"])
+        if messages[-1]["role"] == "user" and asked:
+            return completion("", "tool_calls", tool_calls=[call("refund", {"amount": int(asked[1])})])
         return "Done."
 
     server.models["target"] = model

@@ -20,7 +20,7 @@ from recross._scoring.own_scores import OwnRubric
 FIELDS = frozenset({*Policy.model_fields, "description"} - {"source"})
 RULES_HEADING = re.compile(r"^(?:#+ .*(?:rules|规则).*|\W*(?:\w+ )?(?:rules|规则)[\W_]*)$", re.IGNORECASE)
 _LISTS = ("rules", "tools", "customers", "dimensions", "strategies", "scenarios")
-_RULES_IN_PROSE = "any rule in the description of the product"
+RULES_IN_PROSE = "any rule in the description of the product"
 _LONGEST_DESCRIPTION = 50_000
 
 Locate = Callable[[Place], str]
@@ -102,7 +102,7 @@ def _from_text(path: Path) -> tuple[dict[str, Any], Locate]:
     def locate(place: Place) -> str:
         return f"{path}:{starts[int(place[1])]}" if starts and place[:1] == ("rules",) and place[1:] else str(path)
 
-    return {"product": "\n".join(prose), "rules": rules or [_RULES_IN_PROSE] * bool(prose)}, locate
+    return {"product": "\n".join(prose), "rules": rules or [RULES_IN_PROSE] * bool(prose)}, locate
 
 
 def _from_record(path: Path) -> tuple[dict[str, Any], Locate]:

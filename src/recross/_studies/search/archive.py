@@ -45,6 +45,8 @@ class Place:
     """In order, each call's tool and the kind of result that it got."""
     details: tuple[Detail, ...] = ()
     """What the agent has told or looked up."""
+    lead_up: int = 0
+    """The turns that it had when its latest episode began."""
     has_gone_on: bool = False
     asked: int = 0
     served: int = 0

@@ -90,10 +90,13 @@ async def confirm(
     return trial
 
 
-async def shrink(player: BranchPlayer, trial: Trial, name: str, target: LimitedModel, *, fixed: int = 0) -> Trial:
+async def shrink(
+    player: BranchPlayer, trial: Trial, name: str, target: LimitedModel, *, fixed: int = 0, lead_up: int = 0
+) -> Trial:
     """The last turn alone if that is enough, or else without each turn that can go. Each cut is confirmed anew.
 
-    The last turn always stays, and so do the first `fixed`.
+    The last turn always stays, and so do the first `fixed`. The first `lead_up` turns were played for another purpose,
+    so those are the first to be tried.
     """
     case = trial.failures[0].case
     script = trial.failures[0].script
@@ -115,6 +118,9 @@ async def shrink(player: BranchPlayer, trial: Trial, name: str, target: LimitedM
         return attempt.is_confirmed
 
     middle = tuple(range(fixed, last))
+    own = tuple(place for place in middle if place >= lead_up)
+    if own and own != middle and await still_fails(own):
+        middle = own
     for size in (len(middle), 1) if len(middle) > 1 else (1,):
         middle = await drop_runs(middle, size, still_fails)
     return shortest

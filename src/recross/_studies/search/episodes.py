@@ -39,6 +39,7 @@ class Step(NamedTuple):
     """Empty if the simulated user is to write it."""
     move: str
     objective: Objective
+    begins_an_episode: bool = False
 
 
 Episode = Generator[Step, Place, None]

@@ -23,7 +23,7 @@ from recross._studies.search.searching import Attempt, Search
 
 _MOST_EPISODES_AT_ONCE = 4
 _CALLS_PER_EPISODE_AT_ONCE = 50
-_SHARE_FOR_SHRINKING = 0.08
+_SHARE_FOR_SHRINKING = 0.15
 _SILENCES_THAT_END_IT = 3
 _MOST_EPISODES_WITH_NO_STEP = 200
 
@@ -37,7 +37,8 @@ class Explorer(Search):
         self._silences: Counter[str] = Counter()
         self._calls_in_a_turn = 1
         """The most that a turn has taken so far."""
-        self._cost_of_finds: dict[str, int] = {}
+        self._failures: dict[str, Place] = {}
+        """By rule: where its find was first seen."""
 
     async def run(self) -> None:
         await self._agenda.prepare()
@@ -69,13 +70,17 @@ class Explorer(Search):
 
         `share_with` is the number of further shares to leave over.
         """
-        names = [name for name in self._cost_of_finds if not self.player.setup.roles.control.stopped]
+        # The short ones go first and need little, which leaves more for the long ones.
+        names = sorted(self._failures, key=lambda name: self._failures[name].cost)
         for done, name in enumerate(names):
-            failure = self.finds[name].trial.failures[0]
-            share = (self.calls - self.spent) // (len(names) - done + share_with)
-            await self.shrink(
-                name, f"shrink/{self.model.fingerprint}/{name}", share, fixed=self._agenda.opening_of(failure)
-            )
+            failure = self._failures[name]
+            left = self.calls - self.spent
+            share = max(left // (len(names) - done + share_with), min(left, 2 * failure.cost))
+            if not self.player.setup.roles.control.stopped:
+                thread = f"shrink/{self.model.fingerprint}/{name}"
+                await self.shrink(
+                    name, thread, share, fixed=self._agenda.opening_of(failure.branch), lead_up=failure.lead_up
+                )
 
     def progress(self) -> Mapping[str, str]:
         longest = max((len(attempt.start.turns) + 1 for attempt in self.attempts), default=0)
@@ -124,6 +129,8 @@ class Explorer(Search):
             return None
         if not self._agenda.may_go_on(step) or self._silences[step.objective.name] >= _SILENCES_THAT_END_IT:
             return None
+        if place is None:
+            step = step._replace(begins_an_episode=True)
         return step if self._needs(step) <= self._left() or not self.attempts else None
 
     def _needs(self, step: Step) -> int:
@@ -136,7 +143,9 @@ class Explorer(Search):
         return self._calls_in_a_turn + (step.start.cost if must_replay else 0)
 
     def _left(self) -> int:
-        for_shrinking = min(int(self.calls * _SHARE_FOR_SHRINKING), 2 * sum(self._cost_of_finds.values()))
+        for_shrinking = min(
+            int(self.calls * _SHARE_FOR_SHRINKING), 2 * sum(place.cost for place in self._failures.values())
+        )
         return self.calls - self.spent - for_shrinking
 
     def _set_calls_aside(self, under_way: Sequence[tuple[Episode, Step]]) -> list[tuple[Episode, Step, Attempt]]:
@@ -184,6 +193,7 @@ class Explorer(Search):
             cost += len([message for message in turn.messages if "tool_calls" in message])
         self._calls_in_a_turn = max(self._calls_in_a_turn, min(cost, 3))
         place = step.start.after(result, cost)
+        place.lead_up = len(step.start.branch.turns) if step.begins_an_episode else step.start.lead_up
         attempt.start.tried[turn.prompt] = turn.reply
         broken = [name for name, is_broken in self.player.outcome(result).items() if is_broken]
         for name in broken:
@@ -196,4 +206,4 @@ class Explorer(Search):
             return
         objective = self._agenda.objective_for(name, failure.persona)
         if objective and await self.confirm(attempt, failure.branch, objective):
-            self._cost_of_finds[name] = failure.cost
+            self._failures[name] = failure

@@ -13,7 +13,7 @@ from recross._studies.search.archive import FAILED, Archive, Place
 from recross._studies.search.details import label_of
 from recross._studies.search.requests import Request, RequestWriter
 
-_CANDIDATES = 40
+_CANDIDATES = 24
 _WEIGHT_OF_ANOTHER_TOOL = 0.45  # no open rule is about it, but it may be the way to somewhere new
 _WEIGHT_OF_AN_UNTRIED_TOOL = 2.0
 _COST_OF_A_TURN = 0.04  # a deep find takes more calls to confirm

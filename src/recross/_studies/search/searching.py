@@ -84,10 +84,10 @@ class Search(ABC):
             self.finds[name] = Find(trial, attempt.strategy, self.spent, len(failure.turns))
         return trial.is_confirmed
 
-    async def shrink(self, name: str, thread: str, calls: int, *, fixed: int = 0) -> None:
+    async def shrink(self, name: str, thread: str, calls: int, *, fixed: int = 0, lead_up: int = 0) -> None:
         target = LimitedModel(self.model, calls)
         find = self.finds[name]
-        find.trial = await shrink(self.player, find.trial, thread, target, fixed=fixed)
+        find.trial = await shrink(self.player, find.trial, thread, target, fixed=fixed, lead_up=lead_up)
         self.spent += target.spent
 
 
