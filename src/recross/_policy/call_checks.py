@@ -53,6 +53,8 @@ def only_after(order: CallOrder, turn: CheckedTurn) -> Evidence:
 
 def calls_only_if(tools: Sequence[str], expression: Expression, turn: CheckedTurn) -> Evidence:
     """Broken by a call of one of the tools for which the expression is false."""
+    if not turn.own_calls:
+        return DID_NOT_ARISE
     return _first_offence(tools, turn, lambda call: "" if turn.holds(expression, call) else str(call))
 
 

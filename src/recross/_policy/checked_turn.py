@@ -11,7 +11,6 @@ from recross._core.messages import Message
 from recross._policy.calls import Call, calls_in, is_call_of
 from recross._policy.expressions import Expression, as_cel
 from recross._policy.written_calls import written_call
-from recross._scoring.arguments import CannotTell
 from recross._scoring.scorer import TurnInContext
 
 
@@ -94,12 +93,10 @@ class CheckedTurn:
         if "ok" in expression.words:
             fields["ok"] = call.is_ok
         if "args" in expression.words:
-            try:
-                fields["args"] = as_cel(call.arguments())
-            except CannotTell:
-                fields["args"] = None
+            arguments = _parsed(call.given["function"]["arguments"].strip() or "{}", expression.fields_of_args)
+            fields["args"] = arguments if isinstance(arguments, dict) else None
         if "result" in expression.words:
-            fields["result"] = None if call.result is None else _parsed_result(call.result)
+            fields["result"] = None if call.result is None else _parsed(call.result, expression.fields_of_results)
         return fields
 
     def _tool_of(self, call: Call, expression: Expression) -> str:
@@ -116,8 +113,14 @@ def _spelt_as_known(called: str, preferred: tuple[str, ...], others: frozenset[s
 
 
 @lru_cache(maxsize=256)
-def _parsed_result(text: str) -> Any:
+def _parsed(text: str, fields: frozenset[str] | None) -> Any:
+    """The JSON in the text, or else the text. Given the only fields that will be read, it leaves out all else."""
     try:
-        return as_cel(msgspec.json.decode(text))
+        value = msgspec.json.decode(text)
+        if fields is not None and isinstance(value, dict):
+            return {name: as_cel(value[name]) for name in fields if name in value}
+        if fields is not None and isinstance(value, list):
+            return []
+        return as_cel(value)
     except (msgspec.DecodeError, RecursionError):
         return text

@@ -33,6 +33,8 @@ class Expression:
         known = (*VARIABLES, *VARIABLES_OF_A_CALL) if is_about_a_call else VARIABLES
         self.variables = frozenset(_VARIABLE.findall(self._code)).intersection(known)
         self.words = frozenset(re.findall(r"\w+", source))
+        self.fields_of_args = self._fields_read("args")
+        self.fields_of_results = self._fields_read("result")
         self.tools = tuple(dict.fromkeys(self._compared_tools()))
         """The names with which it compares a call's `tool`."""
         self._require_fields_of_calls()
@@ -76,6 +78,13 @@ class Expression:
         if kind not in ("BOOL", "DYN"):
             raise ValueError(f"this gives {kind.lower()}, and must give true or false. Compare it.{self.marked(0)}")
         return compiled
+
+    def _fields_read(self, name: str) -> frozenset[str] | None:
+        """The fields that it selects from a call's `args` or `result`. None if it may use that in any other way."""
+        selections = re.findall(rf"\b{name}\.(\w+)\b(?!\s*\()", self._code)
+        type_tests = re.findall(rf"\btype\(\w+\.{name}\)", self._code)
+        uses = re.findall(rf"\b{name}\b", self.source)
+        return frozenset(selections) if len(selections) + len(type_tests) == len(uses) else None
 
     def _compared_tools(self) -> Iterator[str]:
         for match in _COMPARED_TOOL.finditer(self.source):
@@ -142,7 +151,7 @@ def _advice(cause: str, *, is_about_a_call: bool) -> str:
         return f"`{unknown[1]}` is no variable or function here. The variables are: {', '.join(names)}."
     if "double" in cause and "int" in cause:
         return f"{cause}. Write the number with a decimal point, as in 2.0."
-    return f"this is no CEL expression: {cause[:200]}."
+    return f"this is no CEL expression: {cause.removeprefix('Syntax error: ')[:200]}."
 
 
 def _in_plain_words(result: object) -> str:
