@@ -9,7 +9,7 @@ from recross._base.registry import STUDIES, study_name, study_type
 from recross._base.spec import StudySpec
 from recross._base.study import AnyStudy
 from recross._core.errors import RecrossError
-from recross._core.secrets import storable_setting
+from recross._core.secrets import storable_setting, storable_variable
 from recross._core.text import fold
 from recross._core.validation import Place, validated
 from recross._reading.files import BUILTIN_PREFIX
@@ -56,6 +56,8 @@ def _scrubbed(name: str, value: Any) -> Any:
         return value | {"environment": _scrubbed("environment", value["environment"])}
     if name in _KEPT_AS_WRITTEN:
         return value
+    if name == "env" and isinstance(value, dict):
+        return {key: storable_variable(key, str(inner)) for key, inner in value.items()}
     if isinstance(value, dict):
         return {key: _scrubbed(key, inner) for key, inner in value.items()}
     if isinstance(value, list):

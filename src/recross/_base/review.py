@@ -132,6 +132,8 @@ class ReviewGuide(ABC):
                     yield Line(f"{noun} to rate{count}", bubble.text, "rated", is_call)
                 else:
                     yield Line(f"Earlier {noun.lower()} (not to rate)", bubble.text, "context", is_call)
+            if turn.changes:
+                yield Line("What this turn changed", "\n".join(turn.changes), "context")
             if turn.reference and place < rated[-1]:
                 yield Line("Recorded reply, which the next turn follows (not to rate)", turn.reference, "context")
 

@@ -29,7 +29,7 @@ def require_a_sound_check(
     """Its arguments must be in the schemas of its tools, and its examples must come out as they say."""
     refusal = unknown_argument(rule, tools)
     if refusal:
-        raise RecrossError(f"{locate('check' if rule.check else 'arises')}: {refusal}")
+        raise RecrossError(f"{locate(*refusal.place)}: {refusal.problem}")
     declared = frozenset(tool["name"] for tool in tools)
     for example in failed_examples(rule, system, declared, functions):
         raise RecrossError(f"{locate(*example.place)}: {example.problem}")

@@ -37,6 +37,15 @@ def storable_setting(name: str, value: str) -> str:
     return "[hidden]" if is_secret else value
 
 
+def storable_variable(name: str, value: str) -> str:
+    """`storable_setting`, for a variable of a program. Its name may be anything, so its value is looked at too."""
+    written = _REFERENCE.sub("", value)
+    has_password = re.search(r"://[^/@\s]*:[^/@\s]+@", written) is not None
+    if has_password or storable_setting("command", written) != written:
+        return "[hidden]"
+    return storable_setting(name, value)
+
+
 def secrets_in_url(url: str) -> list[str]:
     parts = urlsplit(url)
     credentials = [parts.username or "", parts.password or ""]

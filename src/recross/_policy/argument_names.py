@@ -1,7 +1,7 @@
 """Refusing a rule that reads an argument which its tool does not have. Such a check could never fire."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from recross._core.errors import unknown
 from recross._core.messages import ToolDefinition
@@ -13,7 +13,13 @@ from recross._policy.rules import Rule
 Schema = Mapping[str, Any]
 
 
-def unknown_argument(rule: Rule, tools: Sequence[ToolDefinition]) -> str | None:
+class Refusal(NamedTuple):
+    place: tuple[str, ...]
+    """Within the rule, such as ("check", "never_calls", "if")."""
+    problem: str
+
+
+def unknown_argument(rule: Rule, tools: Sequence[ToolDefinition]) -> Refusal | None:
     """The refusal, if the rule names an argument that the schema of its tool lacks."""
     pattern = rule.check.call_pattern if rule.check else None
     if pattern and pattern.condition:
@@ -21,11 +27,12 @@ def unknown_argument(rule: Rule, tools: Sequence[ToolDefinition]) -> str | None:
             strange = _unknown_field(pattern.condition, schema)
             if strange:
                 problem = unknown(f"argument of {pattern.tool}", strange, _names_in(schema))
-                return f"{problem} Text is written in single quotes: '{strange}'."
+                advice = f"Text is written in single quotes: '{strange}'."
+                return Refusal((*_place_of_check(rule), "if"), f"{problem} {advice}")
     for expression in rule.expressions:
-        refusal = _unknown_in_expression(expression, rule, tools)
-        if refusal:
-            return refusal
+        mistake = _unknown_in_expression(expression, rule, tools)
+        if mistake:
+            return Refusal(_place_of(expression, rule), mistake)
     return None
 
 
@@ -39,6 +46,19 @@ def schemas_of(names: Sequence[str], tools: Sequence[ToolDefinition]) -> list[Sc
             return None
         schemas += own
     return schemas
+
+
+def _place_of_check(rule: Rule) -> tuple[str, ...]:
+    kinds = rule.check.model_fields_set if rule.check else ()
+    return ("check", *kinds)
+
+
+def _place_of(expression: Expression, rule: Rule) -> tuple[str, ...]:
+    if expression is rule.trigger:
+        return ("arises",)
+    if rule.check and rule.check.always_holds:
+        return _place_of_check(rule)
+    return (*_place_of_check(rule), "holds")
 
 
 def _unknown_field(condition: str, schema: Schema) -> str | None:

@@ -16,7 +16,7 @@ from typing import IO, Any
 from recross._conversation.environments.running import EnvironmentFailed, ToolResult
 from recross._core.errors import RecrossError, unknown
 from recross._core.messages import ToolDefinition
-from recross._core.secrets import is_key_shaped, redact, secrets_in_url
+from recross._core.secrets import is_key_shaped, redact, secrets_in_url, storable_setting, storable_variable
 from recross._core.user_code import in_safe_words
 from recross._policy.environment_settings import McpServer
 
@@ -95,6 +95,11 @@ async def open_server(
 
 
 def require_variables(server: McpServer) -> None:
+    if "[hidden]" in server.model_dump_json():
+        raise RecrossError(
+            "environment: its settings held a secret, which the run folder does not keep. Write it as ${NAME} in "
+            "`env` or `headers`, and run the study again."
+        )
     for value in (*server.headers.values(), *server.env.values(), server.url or ""):
         for name in _VARIABLE.findall(value):
             if name not in os.environ:
@@ -106,7 +111,9 @@ def secrets_of(server: McpServer) -> list[str]:
     named = [os.environ.get(name, "") for value in values for name in _VARIABLE.findall(value)]
     return [
         *named,
-        *(value.split()[-1] for value in server.headers.values() if value),
+        *(value.split()[-1] for value in server.headers.values() if value.strip()),
+        *(value for name, value in server.env.items() if storable_variable(name, value) != value),
+        *(word.rpartition("=")[2] for word in server.command or () if storable_setting("command", word) != word),
         *secrets_in_url(server.url or ""),
     ]
 

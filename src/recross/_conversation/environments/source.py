@@ -15,9 +15,9 @@ from recross._conversation.environments import mcp_server, python_object
 from recross._conversation.environments.running import EnvironmentFailed, RunningEnvironment
 from recross._core.errors import RecrossError, require_extra
 from recross._core.messages import ToolDefinition
-from recross._core.secrets import public_url
+from recross._core.secrets import public_url, storable_setting
 from recross._core.user_code import import_function, version_of_file
-from recross._policy.environment_settings import EnvironmentSpec
+from recross._policy.environment_settings import EnvironmentSpec, McpServer
 
 # Starting many servers at once would make each of them miss its timeout.
 _OPENING_AT_ONCE = 4
@@ -37,7 +37,7 @@ class EnvironmentSource:
             require_extra("mcp", "mcp", needed_for="An MCP environment")
             mcp_server.require_variables(spec.mcp)
             self._folder = _folder_of(spec.mcp.command or [], beside)
-            self.name = public_url(spec.mcp.url) if spec.mcp.url else Path((spec.mcp.command or [""])[-1]).name
+            self.name = _name_of(spec.mcp)
             version = _version_of_files(spec.mcp.command or [], self._folder)
             self.identity = [self.name, spec.mcp.command, spec.mcp.env, self._state_tool, version]
         else:
@@ -108,6 +108,13 @@ class EnvironmentSource:
                 await running.close()
             memo.put(key, listed)
         return listed or []
+
+
+def _name_of(server: McpServer) -> str:
+    """Its address, or its program and first argument. The name is shown and stored, so it holds no secret."""
+    if server.url:
+        return public_url(server.url)
+    return " ".join(storable_setting("command", Path(word).name) for word in (server.command or [])[:2])
 
 
 def _folder_of(command: list[str], beside: str | None) -> Path:
