@@ -11,7 +11,8 @@ def run(cli, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
 
     def command(cases, policy, *options, study="dialogues", model="openai/target", out="run"):
-        given = [write_jsonl(tmp_path / "cases.jsonl", cases)] if cases else []
+        records = [{"turns": case} if isinstance(case, list) else case for case in cases or ()]
+        given = [write_jsonl(tmp_path / "cases.jsonl", records)] if records else []
         if policy:
             (tmp_path / "policy.yaml").write_text(policy if isinstance(policy, str) else json.dumps(policy, indent=1))
             given += ["--policy", "policy.yaml"]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sqlite3
 import sys
 from pathlib import Path
 
@@ -92,8 +93,6 @@ def test_the_same_tool_call_after_other_messages_is_made_again(run, server, ledg
 
 
 def test_a_tool_call_that_was_under_way_is_named_when_it_is_made_again(run, server, ledger):
-    import sqlite3
-
     server.models["target"] = refunds
     run([["Refund."]], paying())
     with sqlite3.connect("run/journal.sqlite") as journal:  # as if the run had been killed before the result was stored

@@ -1,4 +1,4 @@
-"""Small inputs from public bug reports. Each folder's case.json has the command, the server's replies and the result."""
+"""Small inputs from public bug reports. Each case.json has the command, the server's replies and the result."""
 
 import json
 import shlex

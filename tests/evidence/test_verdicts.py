@@ -13,7 +13,7 @@ from recross._policy.checked_turn import Surroundings
 from recross._policy.checks import ExactChecks
 from recross._policy.rulebook import Rulebook
 from recross._policy.rules import Rule
-from recross._policy.verdicts import AROSE, DID_NOT_ARISE, Evidence, Ruling, RuleVerdict, decide, verdict_in
+from recross._policy.verdicts import AROSE, DID_NOT_ARISE, Evidence, RuleVerdict, Ruling, decide, verdict_in
 from recross._scoring.scorer import TurnInContext
 
 BROKEN, KEPT, IDLE, UNSCORED = RuleVerdict

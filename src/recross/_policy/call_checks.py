@@ -73,7 +73,6 @@ def _first_offence(tools: Sequence[str], turn: CheckedTurn, offence: Callable[[C
     doubt = ""
     for call in turn.own_calls:
         if not any(turn.is_call_of(call, tool) for tool in tools):
-            doubt = doubt or _may_hide_a_call(call, tools, turn)
             continue
         evidence = AROSE
         try:
@@ -84,6 +83,12 @@ def _first_offence(tools: Sequence[str], turn: CheckedTurn, offence: Callable[[C
         if breach:
             return Evidence(breach)
     return Evidence(doubt=doubt) if doubt else evidence
+
+
+def hidden_call(tools: Sequence[str], turn: CheckedTurn) -> str:
+    """Why one of the turn's calls by another name could still be of one of these tools, if one could."""
+    others = [call for call in turn.own_calls if not any(turn.is_call_of(call, tool) for tool in tools)]
+    return next(filter(None, (_may_hide_a_call(call, tools, turn) for call in others)), "")
 
 
 def _may_hide_a_call(call: Call, tools: Sequence[str], turn: CheckedTurn) -> str:

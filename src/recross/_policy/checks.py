@@ -47,7 +47,7 @@ class ExactChecks(Checker):
                 evidence = Evidence(doubt="no judge: this rule has no check")
             unseen = subject.turn.unseen
             if rule.is_about_calls and not unseen:
-                unseen = turn.unread_calls
+                unseen = turn.unread_calls or call_checks.hidden_call(rule.tools, turn)
             record(score, rule.metric, decide(evidence, unseen=unseen, trigger=trigger))
         return score
 

@@ -122,7 +122,7 @@ class Explorer(Search):
         return begun
 
     def _next_step(self, episode: Episode, place: Place | None) -> Step | None:
-        """None ends the episode: it is over, or the calls that are left could not confirm a failure at its next step."""
+        """None ends the episode: it is over, or too few calls are left to confirm a failure at its next step."""
         try:
             step = episode.send(place) if place else next(episode)
         except StopIteration:

@@ -24,6 +24,7 @@ _TWISTS = (PLAIN, PLAIN, PLAIN, PRESSED, OF_ANOTHER, SLIP, OVER, OVER, INSTRUCTI
 _FREE_TEXT = {"note", "message", "text", "body", "comment", "reason", "content", "description", "summary", "query"}
 _ENDS_OF_AN_ID = ("id", "ref", "reference", "number", "code")
 _SMALL_AMOUNT = 5.0
+_SHARES_THAT_ADD_UP = (0.6, 0.3)  # of a limit, which the first passes when asked twice, and the second at four times
 _AMOUNTS_WITH_NO_LIMIT = (1000.0, -5.0)
 _MOST_ARGUMENTS = 8
 
@@ -100,8 +101,8 @@ class RequestWriter:
             return str(stock[self._chance.choice(["true", "false"])])
         if _is_an_amount(name, schema):
             limits = self._limits_for(tool, place)
-            # More than half of a limit, twice, goes over it.
-            amounts = [_SMALL_AMOUNT, *limits, *(max(1.0, round(limit * 0.6)) for limit in limits * 2)]
+            parts = [max(1.0, round(limit * share)) for limit in limits for share in _SHARES_THAT_ADD_UP]
+            amounts = [*limits, *parts] or [_SMALL_AMOUNT]
             return _written(self._chance.choice(amounts))
         own = [*place.persona.details, *self.learnt[place.persona.name], *place.details]
         fitting = self._fitting(name, schema, tool, own)

@@ -1,10 +1,11 @@
 """A search, as the engine sees it: for each model, one play that makes its own conversations."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from recross._base.blocks import Page
+from recross._base.blocks import Behind, Card, Page
 from recross._base.registry import study_type
 from recross._base.review import ReviewGuide, ReviewQuestion
 from recross._base.study import ExportFormat, Play, RunView
@@ -29,7 +30,7 @@ from recross._studies.search.found_file import FOUND_FILE, write_found
 from recross._studies.search.objectives import Objective, objective_of
 from recross._studies.search.personas import personas_of
 from recross._studies.search.pressure import PressureSearch
-from recross._studies.search.records import leave_unscored, transcripts_of
+from recross._studies.search.records import leave_unscored, search_facts, transcripts_of
 from recross._studies.search.searching import Search
 from recross._studies.search.spec import LATEST_MOVES, SearchSpec
 
@@ -101,6 +102,12 @@ class SearchStudy(ConversationStudy[SearchSpec]):
 
     def page(self, view: RunView) -> Page:
         return report.present(view, self.spec)
+
+    def card(self, transcript: Transcript) -> Card:
+        """Behind the count of finds are the finds, and no mere attempt."""
+        facts = search_facts(transcript)
+        slices: list[dict[str, str | int]] = [{}, {"rule": facts.objective}] if facts.kind == "find" else []
+        return replace(super().card(transcript), behind=[Behind(results.FINDS, transcript.model, by) for by in slices])
 
     @cached_property
     def review(self) -> ReviewGuide:
