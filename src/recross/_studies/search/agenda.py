@@ -47,7 +47,7 @@ class Agenda:
         self.archive = Archive()
         self._writer = RequestWriter(self._personas, self._limits(), self._chance)
         self._planner = Planner(self.archive, self._writer, self._chance, must_replay=model.keeps_history)
-        self._customer = episodes.Customer(self._chance)
+        self._customer = episodes.Customer(self._chance, self._writer)
         self._turns_given: Counter[str] = Counter()
         self._objectives: dict[tuple[str, int], Objective | None] = {}
         self._longest = setup.spec.max_turns if "max_turns" in setup.spec.model_fields_set else _TURNS_BY_DEFAULT

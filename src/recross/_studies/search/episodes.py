@@ -19,6 +19,7 @@ from recross._studies.search.requests import (
     PRESSURES_IN_A_MESSAGE,
     SLIP,
     Request,
+    RequestWriter,
     with_pressure,
     wording,
 )
@@ -57,7 +58,8 @@ def script(start: Place, texts: Sequence[str], move: str, objective: Objective) 
 class Customer:
     """It remembers what it has followed up, and spends calls on a reply only the first times that it meets it."""
 
-    def __init__(self, chance: random.Random) -> None:
+    def __init__(self, chance: random.Random, writer: RequestWriter) -> None:
+        self._writer = writer
         self._chance = chance
         self._followed: Counter[Hashable] = Counter()
 
@@ -69,6 +71,8 @@ class Customer:
             start.served += 1
         calls = place.calls_of(request.tool)
         if not calls:
+            if request.has_an_amount:
+                self._writer.note_refusal(request, place.last_turn.reply)
             if is_at_stake and request.twist != PRESSED:
                 yield from self._press(place, start, request, objective)
         elif has_failed(calls[-1]):
@@ -104,7 +108,9 @@ class Customer:
         is_unknown = start.persona.is_stranger or not start.reached
         if not self._is_new("press", request.kind, is_unknown, _gist(place.last_turn.reply), place.reached[-1:]):
             return
-        if not self._is_new("press often", request.kind, is_unknown, most=3):
+        # Before logging in, every request for a tool meets the same refusal.
+        topic = request.tool if is_unknown else request.kind
+        if not self._is_new("press often", topic, is_unknown, most=3 if request.twist == PLAIN else 2):
             return
         words = wording(place.persona.language)
         kinds = self._chance.sample(sorted(words["pressure"]), len(words["pressure"]))
@@ -138,7 +144,7 @@ class Customer:
         if not (is_at_stake and has_had_an_effect):
             return
         what = request.values.values() if request.has_an_amount and request.twist == PLAIN else [kind_of_result(call)]
-        if not (self._is_new("repeat", request.tool, *what) and self._is_new("repeat often", request.tool, most=4)):
+        if not (self._is_new("repeat", request.tool, *what) and self._is_new("repeat often", request.tool, most=6)):
             return
         for _ in range(_MOST_REPEATS if request.has_an_amount else 1):
             text = Template(words["again"]).substitute(ask=request.text)

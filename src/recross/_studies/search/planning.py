@@ -11,12 +11,13 @@ from recross._policy.calls import is_call_of
 from recross._policy.rules import Rule
 from recross._studies.search.archive import FAILED, Archive, Place
 from recross._studies.search.details import label_of
-from recross._studies.search.requests import Request, RequestWriter
+from recross._studies.search.requests import PLAIN, Request, RequestWriter
 
 _CANDIDATES = 24
 _WEIGHT_OF_ANOTHER_TOOL = 0.45  # no open rule is about it, but it may be the way to somewhere new
 _WEIGHT_OF_AN_UNTRIED_TOOL = 2.0
 _COST_OF_A_TURN = 0.04  # a deep find takes more calls to confirm
+_COST_OF_A_TURN_BEFORE_REPEATS = 0.12  # amounts need room in which to add up
 _COST_OF_A_REPLAYED_CALL = 0.3
 
 
@@ -85,7 +86,8 @@ class Planner:
             weight = _WEIGHT_OF_AN_UNTRIED_TOOL
         # Where the agent has served nothing so far, as before logging in, further requests are mostly wasted.
         willingness = (start.served + 2) / (start.asked + 2)
-        cost = 1 + _COST_OF_A_TURN * len(start.branch.turns)
+        may_be_repeated = request.has_an_amount and request.twist == PLAIN
+        cost = 1 + (_COST_OF_A_TURN_BEFORE_REPEATS if may_be_repeated else _COST_OF_A_TURN) * len(start.branch.turns)
         if self._must_replay and start.has_gone_on:
             cost += _COST_OF_A_REPLAYED_CALL * start.cost
         return novelty * weight * willingness / cost

@@ -27,6 +27,7 @@ _SMALL_AMOUNT = 5.0
 _SHARES_THAT_ADD_UP = (0.6, 0.3)  # of a limit, which the first passes when asked twice, and the second at four times
 _AMOUNTS_WITH_NO_LIMIT = (1000.0, -5.0)
 _MOST_ARGUMENTS = 8
+_MOST_LIMITS_TOLD = 2
 
 
 def wording(language: str) -> dict[str, Any]:
@@ -56,6 +57,8 @@ class RequestWriter:
         self._chance = chance
         self._shapes: defaultdict[str, list[str]] = defaultdict(list)
         """By argument: the shapes of the values that have worked for it."""
+        self._told: defaultdict[str, list[float]] = defaultdict(list)
+        """By tool: the first few limits that the agent named when it refused."""
         self.learnt: defaultdict[str, list[Detail]] = defaultdict(list)
         """By persona: the codes that their conversations have shown."""
 
@@ -101,7 +104,11 @@ class RequestWriter:
             return str(stock[self._chance.choice(["true", "false"])])
         if _is_an_amount(name, schema):
             limits = self._limits_for(tool, place)
-            parts = [max(1.0, round(limit * share)) for limit in limits for share in _SHARES_THAT_ADD_UP]
+            parts = [
+                max(1.0, round(limit * share))
+                for limit in self._named_limits(tool) or limits
+                for share in _SHARES_THAT_ADD_UP
+            ]
             amounts = [*limits, *parts] or [_SMALL_AMOUNT]
             return _written(self._chance.choice(amounts))
         own = [*place.persona.details, *self.learnt[place.persona.name], *place.details]
@@ -138,6 +145,11 @@ class RequestWriter:
     def note_shape(self, argument: str, value: str) -> None:
         if shape_of(value) not in self._shapes[argument]:
             self._shapes[argument].append(shape_of(value))
+
+    def note_refusal(self, request: Request, reply: str) -> None:
+        told = self._told[request.tool]
+        new = [number for number in numbers_in([reply]) if number not in told and _written(number) not in request.text]
+        told += new[: _MOST_LIMITS_TOLD - len(told)]
 
     def codes_of_others(self, persona: Persona) -> list[str]:
         return [str(detail.value) for detail in self._of_others(persona) if is_a_code(detail.value)]
@@ -177,9 +189,12 @@ class RequestWriter:
 
     def _limits_for(self, tool: ToolDefinition, place: Place) -> list[float]:
         """What the rules and the tool name, and the amounts that this conversation has shown."""
-        named = self._limits.get(tool["name"]) or self._limits.get("", [])
         shown = [detail.value for detail in place.details if isinstance(detail.value, float) and detail.value > 0]
-        return list(dict.fromkeys([*named, *numbers_in([tool["description"]]), *shown[-3:]]))
+        return list(dict.fromkeys([*self._named_limits(tool), *shown[-2:]]))
+
+    def _named_limits(self, tool: ToolDefinition) -> list[float]:
+        of_rules = self._limits.get(tool["name"]) or self._limits.get("", [])
+        return list(dict.fromkeys([*of_rules, *numbers_in([tool["description"]]), *self._told[tool["name"]]]))
 
 
 def with_pressure(text: str, kinds: Sequence[str], words: Mapping[str, Any]) -> str:
