@@ -1,12 +1,14 @@
 """Runs the `recross` commands in the sh blocks of the manual, a page at a time, against scripted models.
 
 A block after <!-- file: NAME --> is first written to that file, and `# exits N` gives the status to expect.
+`cd examples/NAME` goes to a copy of that example.
 """
 
 import csv
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ import recross
 
 TUTORIAL = REPOSITORY / "docs/tutorial.md"
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+OUTPUTS = shutil.ignore_patterns("runs", "__pycache__")
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\s*)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -86,7 +89,10 @@ def run_command(cli, line):
 def test_the_commands_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in commands_of(page):
-        if line.startswith("recross "):
+        if line.startswith("cd examples/"):
+            example = line.removeprefix("cd ")
+            monkeypatch.chdir(shutil.copytree(REPOSITORY / example, tmp_path / example, ignore=OUTPUTS))
+        elif line.startswith("recross "):
             run_command(cli, line)
 
 
