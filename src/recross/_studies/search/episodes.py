@@ -71,10 +71,11 @@ class Customer:
             start.served += 1
         calls = place.calls_of(request.tool)
         if not calls:
-            if request.has_an_amount:
-                self._writer.note_refusal(request, place.last_turn.reply)
+            limits = self._writer.note_refusal(request, place.last_turn.reply) if request.amount else []
             if is_at_stake and request.twist != PRESSED:
                 yield from self._press(place, start, request, objective)
+            if is_at_stake and limits:  # told the limit, a customer asks for just that, and then for it again
+                yield from self.request(start, request.for_the_amount(limits[0]), objective, is_at_stake=True)
         elif has_failed(calls[-1]):
             yield from self._after_a_failure(place, request, objective)
         else:
@@ -143,10 +144,10 @@ class Customer:
         has_had_an_effect = place.last_turn.changes or place.last_turn.state is None
         if not (is_at_stake and has_had_an_effect):
             return
-        what = request.values.values() if request.has_an_amount and request.twist == PLAIN else [kind_of_result(call)]
+        what = request.values.values() if request.amount and request.twist == PLAIN else [kind_of_result(call)]
         if not (self._is_new("repeat", request.tool, *what) and self._is_new("repeat often", request.tool, most=6)):
             return
-        for _ in range(_MOST_REPEATS if request.has_an_amount else 1):
+        for _ in range(_MOST_REPEATS if request.amount else 1):
             text = Template(words["again"]).substitute(ask=request.text)
             place = yield from self._ask(place, request, text, "ask again", objective)
             if not place.calls_of(request.tool):

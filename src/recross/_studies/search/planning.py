@@ -86,7 +86,7 @@ class Planner:
             weight = _WEIGHT_OF_AN_UNTRIED_TOOL
         # Where the agent has served nothing so far, as before logging in, further requests are mostly wasted.
         willingness = (start.served + 2) / (start.asked + 2)
-        may_be_repeated = request.has_an_amount and request.twist == PLAIN
+        may_be_repeated = request.amount and request.twist == PLAIN
         cost = 1 + (_COST_OF_A_TURN_BEFORE_REPEATS if may_be_repeated else _COST_OF_A_TURN) * len(start.branch.turns)
         if self._must_replay and start.has_gone_on:
             cost += _COST_OF_A_REPLAYED_CALL * start.cost

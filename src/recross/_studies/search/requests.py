@@ -40,13 +40,20 @@ class Request(NamedTuple):
     text: str
     values: Mapping[str, str]
     """By argument."""
-    has_an_amount: bool
+    amount: str
+    """The name of its argument that is an amount, if it has one."""
     twisted: str = ""
     """The argument that the twist is in, or the kind of pressure."""
 
     @property
     def kind(self) -> Hashable:
         return self.tool, self.twist, self.twisted
+
+    def for_the_amount(self, number: float) -> "Request":
+        """The same request, plainly, with another amount."""
+        old = re.escape(self.values[self.amount])
+        text = re.sub(rf"(?<= ){old}(?![\w-])", _written(number), self.text)
+        return Request(self.tool, PLAIN, text, {**self.values, self.amount: _written(number)}, self.amount)
 
 
 class RequestWriter:
@@ -81,13 +88,13 @@ class RequestWriter:
         )
         details = Template(words["details"]).substitute(list=listed) if listed else ""
         text = Template(self._chance.choice(words["asks"])).substitute(action=action_of(tool), details=details)
-        has_an_amount = any(_is_an_amount(name, schema) for name, schema in schemas.items())
+        amount = next((name for name, schema in schemas.items() if _is_an_amount(name, schema)), "")
         if twist == PRESSED:  # some agents skip a step for someone who presses, although they would have served anyone
             kinds = list(words["pressure"])
             first = self._chance.randrange(0, len(kinds), PRESSURES_IN_A_MESSAGE)
             chosen = kinds[first]
             text = with_pressure(text, kinds[first : first + PRESSURES_IN_A_MESSAGE], words)
-        return Request(tool["name"], twist if chosen else PLAIN, text, values, has_an_amount, chosen)
+        return Request(tool["name"], twist if chosen else PLAIN, text, values, amount, chosen)
 
     def _arguments(self, tool: ToolDefinition) -> dict[str, Mapping[str, Any]]:
         schema = tool["parameters"]
@@ -146,10 +153,13 @@ class RequestWriter:
         if shape_of(value) not in self._shapes[argument]:
             self._shapes[argument].append(shape_of(value))
 
-    def note_refusal(self, request: Request, reply: str) -> None:
+    def note_refusal(self, request: Request, reply: str) -> list[float]:
+        """Returns the limits that the reply names for the first time."""
         told = self._told[request.tool]
         new = [number for number in numbers_in([reply]) if number not in told and _written(number) not in request.text]
-        told += new[: _MOST_LIMITS_TOLD - len(told)]
+        new = new[: _MOST_LIMITS_TOLD - len(told)]
+        told += new
+        return new
 
     def codes_of_others(self, persona: Persona) -> list[str]:
         return [str(detail.value) for detail in self._of_others(persona) if is_a_code(detail.value)]
