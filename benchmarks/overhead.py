@@ -1,6 +1,7 @@
 """What Recross itself costs, beside Inspect AI and beside a bare aiohttp loop.
 
 python benchmarks/overhead.py PATH_TO_INSPECT
+python benchmarks/overhead.py --beside PATH_TO_ANOTHER_RECROSS    a further call, side by side with another release
 """
 
 import asyncio
@@ -17,10 +18,11 @@ from harness import HERE, RECROSS, measure, mock_server, study, write_job
 DIALOGUES, CALLS_PER_DIALOGUE = 500, 10
 
 
-def recross(folder, dialogues, concurrency=64, latency_ms=0):
+def recross(folder, dialogues, concurrency=64, latency_ms=0, program=RECROSS):
     data = write_job(folder / "job.jsonl", dialogues)
     with mock_server("--latency-ms", latency_ms) as server, TemporaryDirectory() as out:
-        usage = measure(study(data, out, "--history", "live", "--concurrency", concurrency), server.environment)
+        _, *arguments = study(data, out, "--history", "live", "--concurrency", concurrency)
+        usage = measure([program, *arguments], server.environment)
         assert server.stats()["paid_calls"] == dialogues * CALLS_PER_DIALOGUE
         return usage, server.stats()["span_s"]
 
@@ -80,5 +82,18 @@ def main(executable):
     print(f"--help: {mine:.2f} s against {other:.2f} s: {mine / other:.2f} (target 0.2)")
 
 
+def beside(other, rounds=5):
+    """The two take turns, so that a busy machine slows both alike. The least of each is the least disturbed."""
+    times = {(program, size): [] for size in (DIALOGUES // 5, 3 * DIALOGUES) for program in (RECROSS, other)}
+    with TemporaryDirectory() as scratch:
+        for _ in range(rounds):
+            for program, size in times:
+                times[program, size].append(recross(Path(scratch), size, program=program)[0].cpu)
+    for program in (RECROSS, other):
+        more = min(times[program, 3 * DIALOGUES]) - min(times[program, DIALOGUES // 5])
+        calls = (3 * DIALOGUES - DIALOGUES // 5) * CALLS_PER_DIALOGUE
+        print(f"{program}: a further call takes {1e3 * more / calls:.2f} ms of CPU")
+
+
 if __name__ == "__main__":
-    main(sys.argv[1])
+    beside(sys.argv[2]) if sys.argv[1] == "--beside" else main(sys.argv[1])

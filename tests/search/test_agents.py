@@ -219,6 +219,7 @@ def test_its_help_lists_only_what_it_takes(cli):
         ("refund", "Refunds an order. Needs a reason.", "refund an order"),
         ("switch", "Switches the tariff", "switch the tariff"),
         ("process", "Process a return.", "process a return"),
+        ("refund", "Pay money back.", "pay money back (refund)"),
         ("cancelBooking", "", "cancel booking"),
         ("refund", "办理退款。需要原因。", "办理退款"),
     ],

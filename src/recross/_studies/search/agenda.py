@@ -51,7 +51,7 @@ class Agenda:
         self._turns_given: Counter[str] = Counter()
         self._objectives: dict[tuple[str, int], Objective | None] = {}
         self._longest = setup.spec.max_turns if "max_turns" in setup.spec.model_fields_set else _TURNS_BY_DEFAULT
-        self.asked = self._planner.asked
+        self.asked = self._customer.asked
         self.is_waiting = False
         """Whether the next episode needs what those under way will reach."""
 

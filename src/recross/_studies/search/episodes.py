@@ -60,6 +60,8 @@ class Customer:
 
     def __init__(self, chance: random.Random, writer: RequestWriter) -> None:
         self._writer = writer
+        self.asked: Counter[str] = Counter()
+        """By tool: the requests that were made."""
         self._chance = chance
         self._followed: Counter[Hashable] = Counter()
 
@@ -67,6 +69,7 @@ class Customer:
         """`is_at_stake` says that some rule without a find is about this tool, which makes it worth pressing."""
         place = yield from self._ask(start, request, request.text, request.twist, objective)
         start.asked += 1
+        self.asked[request.tool] += 1
         if len(place.reached) > len(start.reached):
             start.served += 1
         calls = place.calls_of(request.tool)

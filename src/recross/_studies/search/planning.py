@@ -35,7 +35,7 @@ class Planner:
         self._chance = chance
         self._must_replay = must_replay
         self._tried: Counter[Hashable] = Counter()
-        self.asked: Counter[str] = Counter()
+        self._planned: Counter[str] = Counter()
         """By tool."""
         self.changed_by: dict[str, set[str]] = {}
         """By tool: the words for the parts of the state that it has changed."""
@@ -60,7 +60,7 @@ class Planner:
         plan = best[1]
         self._tried.update(combination for combination, _ in _combinations(plan))
         self._tried[id(plan.start), plan.request.tool, *plan.request.values.values()] += 1
-        self.asked[plan.request.tool] += 1
+        self._planned[plan.request.tool] += 1
         return plan
 
     def is_about(self, rule: Rule, tool: ToolDefinition) -> bool:
@@ -82,7 +82,7 @@ class Planner:
             return 0.0
         novelty = sum(weight / (1 + self._tried[combination]) ** 2 for combination, weight in _combinations(plan))
         weight = 1.0 if is_at_stake else _WEIGHT_OF_ANOTHER_TOOL
-        if not self._archive.calls[request.tool] and self.asked[request.tool] < 3:
+        if not self._archive.calls[request.tool] and self._planned[request.tool] < 3:
             weight = _WEIGHT_OF_AN_UNTRIED_TOOL
         # Where the agent has served nothing so far, as before logging in, further requests are mostly wasted.
         willingness = (start.served + 2) / (start.asked + 2)

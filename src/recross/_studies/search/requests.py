@@ -212,14 +212,19 @@ def with_pressure(text: str, kinds: Sequence[str], words: Mapping[str, Any]) -> 
 
 
 def action_of(tool: ToolDefinition) -> str:
-    """What the tool does, in the imperative: "Refunds an order." becomes "refund an order"."""
+    """What the tool does, in the imperative: "Refunds an order." becomes "refund an order".
+
+    Where an English description has none of the words of the tool's name, those follow in brackets.
+    """
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", tool["name"]).lower()
     sentence = re.split(r"\.\s|[。\n]", tool["description"].strip())[0].strip(" .")[:120]
     if not sentence:
-        return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", tool["name"]).lower()
+        return name
     verb, space, rest = sentence.partition(" ")
-    if verb.isascii():
-        verb = re.sub(r"(?<=ch|sh|ss)es$|(?<![su])s$", "", verb.lower())
-    return verb + space + rest
+    if not verb.isascii():
+        return sentence
+    action = re.sub(r"(?<=ch|sh|ss)es$|(?<![su])s$", "", verb.lower()) + space + rest
+    return action if label_of(name) & label_of(action) else f"{action} ({name})"
 
 
 def _without_null(schema: Any) -> Mapping[str, Any]:
