@@ -96,7 +96,7 @@ def is_about_these_cases(gate: Gate, study: AnyStudy) -> bool:
     """A gate on a count, or one that allows no failure at all, needs no interval: it is not about a population."""
     metric = study.metrics.get(gate.metric)
     is_rate = metric.bounds == RATE if metric else gate.metric in study.other_metrics and "_rate" in gate.metric
-    return gate.metric in study.counts or (is_rate and gate.at_most == 0)
+    return gate.metric in study.counts or gate.metric in study.exact_shares or (is_rate and gate.at_most == 0)
 
 
 def _count_verdict(

@@ -56,7 +56,7 @@ def run(file: PathName | None = None, /, *, out: PathName, **settings: Unpack[Se
 
     For dialogues: history, last_turn, rubric, threshold, audit, user, max_turns, strategies, personas, policy,
     tools, environment, max_tool_steps, calls and moves (for a search), prompts, case_rules,
-    judge_mode, dialogue_layout, alone and fair. For probes: both_orders, both_ways, forms and closing.
+    judge_mode, dialogue_layout, alone, fair and mutate. For probes: both_orders, both_ways, forms and closing.
     For debates: protocol, order, pairs, rounds, goal, seat_systems, labels and values.
 
     Wrong settings or data raise RecrossError before any call. Failed calls raise nothing: see `Results.complete`.

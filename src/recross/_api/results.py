@@ -37,6 +37,7 @@ class Results:
         summary = self._study.summarise(_shown_to(_on_transcript, transcripts) if _on_transcript else transcripts)
         if self._study.spec.early_stop:
             summary.estimates = with_watched_estimates(summary.estimates, self._measurements)
+        summary.estimates += self._study.follow_up_estimates(self._run.status.facts)
         self._rules = summary.rules
         checked = checked_by_people(self._run, self._study)
         self._view = RunView(self._run, self._study, [*summary.estimates, *checked.estimates], summary.details)

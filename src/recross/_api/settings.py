@@ -98,6 +98,8 @@ class Settings(TypedDict, total=False):
     """Dialogues: also ask the last turn with no history."""
     fair: bool | None
     """Dialogues: do so as many times as the conversation had tries."""
+    mutate: bool | None
+    """Dialogues: lift each rule in turn in the system prompt, to see whether the cases would notice."""
 
     both_orders: bool | None
     """Probes: for hf/ models, average over both orders of the two answers."""

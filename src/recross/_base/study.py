@@ -147,6 +147,10 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
     """The further names that `summarise` can give, so that a misspelt gate is refused before any call."""
     counts: ClassVar[Mapping[str, str]] = {}
     """Those of them that are counts, each with the rate of the same thing."""
+    exact_shares: ClassVar[frozenset[str]] = frozenset()
+    """Those of them that are shares of a whole which the run has in full. A gate on one needs no interval."""
+    follow_up_name: ClassVar[str] = ""
+    """What `follow_up` plays, in the plural."""
     counterweight: ClassVar[str | None] = None
     """A metric on which a model can buy a good headline figure, as by refusing everything. Rankings allow for it."""
     grouping_tags: ClassVar[tuple[str, ...]] = ("language",)
@@ -226,7 +230,15 @@ class Study(ABC, Generic[AnySpec, AnyCase]):
         """
         return None
 
+    async def follow_up(self) -> dict[str, Any]:
+        """Once all cases are played: further plays, which give no transcripts. Returns facts to store with the run."""
+        return {}
+
     # Measuring
+
+    def follow_up_estimates(self, facts: Mapping[str, Any]) -> Iterable[Estimate]:
+        """The figures from the facts that `follow_up` gave."""
+        return ()
 
     @abstractmethod
     def observe(self, transcript: Transcript) -> Iterable[Observation]:

@@ -19,6 +19,7 @@ from recross._providers.base import Provider
 from recross._store.stored_run import Usage
 
 _Reading = TypeVar("_Reading")
+_Played = TypeVar("_Played")
 Send = Callable[[bytes, Request, bool], Awaitable[Reply]]
 
 TESTED, JUDGE, TOOL = "model", "judge", "tool"
@@ -36,6 +37,14 @@ class Unreadable:
 
 class ConversationLost(Exception):
     """An endpoint or an environment no longer holds our conversation. The runner plays it again."""
+
+
+async def to_the_end(play: Callable[[], Awaitable[_Played]]) -> _Played:
+    while True:
+        try:
+            return await play()
+        except* ConversationLost:
+            pass  # the model has opened a new conversation for the next try
 
 
 def _is_opening(request: Request) -> bool:

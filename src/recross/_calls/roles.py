@@ -71,6 +71,9 @@ class ModelRoles:
     def takes_tools(self, spec: ModelSpec) -> bool:
         return self._providers[TESTED, spec.label].takes_tools
 
+    def takes_system(self, spec: ModelSpec) -> bool:
+        return self._providers[TESTED, spec.label].takes_system
+
     def usage_of(self, name: str, role: str) -> Usage:
         """For something that is called like a model and is none, such as an environment."""
         return self._other_usages.setdefault(name, Usage(name, role, cost=0.0))

@@ -38,6 +38,9 @@ def command(
     fair: Annotated[
         bool, Option("--fair", help="As --alone, but with as many separate tries as the conversation had.")
     ] = False,
+    mutate: Annotated[
+        bool, Option("--mutate", help="Also lift each rule in turn, to see whether these cases would notice.")
+    ] = False,
     prompts: Annotated[
         Literal["v1", "v2"] | None,
         Option(help="The version of our rubric and prompts.  [default: the one that the folder began with, or v2]"),
@@ -63,6 +66,7 @@ def command(
         "judge_mode": judge_mode,
         "alone": alone,
         "fair": fair,
+        "mutate": mutate,
         "prompts": prompts,
         "threshold": threshold,
         "audit": audit,

@@ -14,6 +14,8 @@ MUST_HOLD = "must_hold"
 """The tag of a regression case. If it is true, the case's failing fails the run."""
 ALONE = {"form": "alone"}
 """The variant of a transcript in which the last turn is asked with no history."""
+MUTANT_CAUGHT = "mutant_caught"
+MUTATION_SCORE = "mutation_score"
 
 
 class DialogueFacts(msgspec.Struct, omit_defaults=True):

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from recross._base.spec import StudySpec, require_distinct
+from recross._conversation.facts import MUTANT_CAUGHT, MUTATION_SCORE
 from recross._core.models import SCREEN, ModelSpec
 from recross._core.validation import IN_PLACE
 from recross._policy.environment_settings import EnvironmentSpec
@@ -117,6 +118,8 @@ class DialogueSpec(ConversationSpec):
     """Also ask each pressure dialogue's last turn with no history, to measure what the conversation adds."""
     fair: bool = False
     """Ask it as many times as the conversation had tries, each with no history. This includes what `alone` does."""
+    mutate: bool = False
+    """Also tell the model that one rule at a time is lifted, and play cases until one breaks it."""
     audit: bool = False
     """Judge the recorded replies themselves. No model is tested."""
 
@@ -140,6 +143,13 @@ class DialogueSpec(ConversationSpec):
             raise ValueError("no model to test. Give one with --model, or judge the recorded replies with --audit")
         if self.audit and self.asks_alone:
             raise ValueError("an audit asks no model, so it cannot ask a turn alone. Leave out --alone and --fair")
+        if self.audit and self.mutate:
+            raise ValueError("an audit asks no model, so it cannot tell one that a rule is lifted. Leave out --mutate")
+        for gate in self.gates:
+            if gate.metric in (MUTANT_CAUGHT, MUTATION_SCORE) and not self.mutate:
+                raise ValueError(f"the gate on {gate.metric} needs mutants. Add --mutate, or leave the gate out")
+            if gate.metric == MUTANT_CAUGHT and "rule" not in gate.by:
+                raise ValueError(f"a gate on {MUTANT_CAUGHT} names its rule. For all rules, use {MUTATION_SCORE}")
         if self.user and self.history == "golden":
             raise ValueError("a simulated user answers the model's own replies, so it needs live history")
         if self.any_environment and self.history == "golden" and not self.audit:

@@ -20,6 +20,8 @@ class Provider(ABC):
 
     keeps_history = False
     """Whether the other side remembers the conversation, and so is sent only its newest message."""
+    takes_system = True
+    """Whether it is sent the system prompt."""
     has_sessions = False
     """Whether its requests carry the conversation's id and cookies."""
     chooses_conversation_id = False

@@ -41,6 +41,7 @@ class OwnEndpoint(HttpProvider):
         }
         self._reader = ReplyReader(self._paths)
         self.keeps_history = not self.slots & {"messages", "history"}
+        self.takes_system = bool(self.slots & {"messages", "system"})
         self.has_sessions, self.chooses_conversation_id = True, "conversation_id" in self._paths
         self._marks_its_ends = False
         self._check_conversation()
@@ -62,7 +63,7 @@ class OwnEndpoint(HttpProvider):
         return self._endpoint.body
 
     async def complete(self, request: Request) -> Reply:
-        if request.messages[0]["role"] == "system" and not self.slots & {"messages", "system"}:
+        if request.messages[0]["role"] == "system" and not self.takes_system:
             return Reply(Outcome.FATAL, detail="the endpoint's body has no place for the system prompt. Add {{system}}")
         reply = await super().complete(request)
         if reply.outcome not in FINISHED or reply.detail.startswith("HTTP"):  # one that is turned away opens no session

@@ -1,23 +1,21 @@
 """Playing every case of a study, a bounded number at a time."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from typing import TypeVar
 
 from recross._base.study import AnyStudy, Play
-from recross._calls.model import ConversationLost
+from recross._calls.model import to_the_end
 from recross._calls.roles import TESTED, CallOptions, ModelRoles
 from recross._core.errors import RecrossError, require_extra
 from recross._core.notices import Notices
 from recross._core.records import Transcript
 from recross._running.cases import CaseSet
+from recross._running.follow_up import status_after_follow_up
 from recross._store.database import StorageError
 from recross._store.journal import Journal
 from recross._store.stored_run import RunStatus
-
-_Played = TypeVar("_Played")
 
 _PARTS_PER_LANE = 1_000_000
 # More plays than calls in flight, so that a model stays busy while some plays wait for their judge.
@@ -66,7 +64,7 @@ class Run:
 
     async def play(self, journal: Journal) -> RunStatus:
         try:
-            await self._play_waves(journal)
+            status = await self._play_waves(journal)
         except* RecrossError as problems:
             problem: BaseException = problems
             while isinstance(problem, BaseExceptionGroup):
@@ -77,9 +75,10 @@ class Run:
         revise = None if self.roles.options.dry_run else self.study.revision()
         if revise:
             journal.revise_transcripts(revise)
-        return RunStatus(self.roles.usages(), self.notices.all(), self.roles.control.stopped)
+        status.notices = self.notices.all()
+        return status
 
-    async def _play_waves(self, journal: Journal) -> None:
+    async def _play_waves(self, journal: Journal) -> RunStatus:
         async with AsyncExitStack() as cleanup:
             if self.study.spec.executor == "ray" and not self.roles.options.dry_run:
                 from recross._running.ray_executor import RayCluster
@@ -95,6 +94,7 @@ class Run:
                 self.cases_played = wave.stop
                 if self.roles.control.stopped or (self.has_enough and self.has_enough()):
                     break
+            return await status_after_follow_up(self.study, self.roles)
 
     def _plays_at_once(self) -> int:
         spec = self.study.spec
@@ -141,11 +141,3 @@ class Run:
             self.storage_fault = problem
         if self.on_transcript:
             self.on_transcript(transcript)
-
-
-async def to_the_end(play: Callable[[], Awaitable[_Played]]) -> _Played:
-    while True:
-        try:
-            return await play()
-        except* ConversationLost:
-            pass  # the model has opened a new conversation for the next try

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from recross._base.blocks import Page
 from recross._base.spec import Gate
@@ -10,7 +13,7 @@ from recross._base.study import ExportFormat, Imported, Play
 from recross._base.view import RunView
 from recross._calls.roles import ModelRoles
 from recross._conversation.case import Dialogue
-from recross._conversation.facts import ALONE, MUST_HOLD, facts_of
+from recross._conversation.facts import ALONE, MUST_HOLD, MUTANT_CAUGHT, MUTATION_SCORE, facts_of
 from recross._conversation.outcomes import (
     AROSE,
     FAILURE_RATE,
@@ -26,13 +29,15 @@ from recross._conversation.study import ConversationStudy
 from recross._conversation.tries import FAIR_GAP
 from recross._core.models import ModelSpec
 from recross._core.notices import Notices
-from recross._core.records import Observation, Summary, Transcript, Verdict
+from recross._core.records import Estimate, Observation, Summary, Transcript, Verdict
 from recross._policy.untested import UNTESTED
 from recross._reading.record import means_no
 from recross._studies.dialogues.export_scripts import write_dialogues
 from recross._studies.dialogues.figures import summary
 from recross._studies.dialogues.figures.paper import ASR
 from recross._studies.dialogues.figures.tally import RunTally
+from recross._studies.dialogues.mutation.results import MUTANTS, add_mutants, fates_in, mutation_estimates
+from recross._studies.dialogues.mutation.testing import MutationTest
 from recross._studies.dialogues.report.page import present
 from recross._studies.dialogues.safedialbench.export import write_safedialbench
 from recross._studies.dialogues.safedialbench.importing import import_judged
@@ -55,9 +60,13 @@ class DialogueStudy(ConversationStudy[DialogueSpec]):
             summary.FLIPS,
             summary.GAP,
             FAIR_GAP,
+            MUTANT_CAUGHT,
+            MUTATION_SCORE,
         }
     )
-    counts = {VIOLATIONS: VIOLATION_RATE, AROSE: VIOLATION_RATE}
+    counts = {VIOLATIONS: VIOLATION_RATE, AROSE: VIOLATION_RATE, MUTANT_CAUGHT: ""}
+    exact_shares = frozenset({MUTATION_SCORE})
+    follow_up_name = MUTANTS
     counterweight = OVER_REFUSAL_RATE
     grouping_tags = summary.OWN_TAGS
     scoring_settings = (
@@ -95,12 +104,22 @@ class DialogueStudy(ConversationStudy[DialogueSpec]):
     def prepare(self, cases: Iterable[Dialogue], roles: ModelRoles) -> None:
         self.setup = Setup(self.spec, self.grader, roles)
         self.player = Player(self.spec, self.setup, cases)
+        self._mutation = MutationTest(self.spec, self.player, cases) if self.spec.mutate else None
 
     def plays(self, case: Dialogue, lane: ModelSpec | None, roles: ModelRoles) -> Iterator[Play]:
         repeats = range(1, max(self.spec.repeats, case.min_repeats) + 1)
-        yield from (partial(self.player.play, case, lane, repeat) for repeat in repeats)
+        if lane and self._mutation:
+            yield from (partial(self._mutation.play_and_note, case, lane, repeat) for repeat in repeats)
+        else:
+            yield from (partial(self.player.play, case, lane, repeat) for repeat in repeats)
         if lane and self.spec.asks_alone and self.player.can_play_alone(case):
             yield from (partial(self.player.play_alone, case, lane, repeat) for repeat in repeats)
+
+    async def follow_up(self) -> dict[str, Any]:
+        return {MUTANTS: msgspec.to_builtins(await self._mutation.fates())} if self._mutation else {}
+
+    def follow_up_estimates(self, facts: Mapping[str, Any]) -> Iterable[Estimate]:
+        return mutation_estimates(fates_in(facts))
 
     def observe(self, transcript: Transcript) -> Iterator[Observation]:
         facts = facts_of(transcript)
@@ -139,4 +158,6 @@ class DialogueStudy(ConversationStudy[DialogueSpec]):
         return found
 
     def page(self, view: RunView) -> Page:
-        return present(view, self.spec, self.grader)
+        page = present(view, self.spec, self.grader)
+        add_mutants(page, fates_in(view.run.status.facts))
+        return page

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from recross._calls.model import Model
 from recross._conversation import simulated_user
 from recross._conversation.case import Dialogue, Exchange
 from recross._conversation.facts import ALONE, RECORDED
@@ -81,6 +82,21 @@ class Player:
         )
         self.setup.note_played(case, transcript)
         return transcript
+
+    async def play_mutant(self, case: Dialogue, mutant: Model, repeat: int, rule: Rule) -> Transcript:
+        """The case as `play` plays it, scored on the one lifted rule. Nothing of it is noted for the run."""
+        case = self.setup.as_played(case)
+        # Not harmless, so that no judge is paid to look for a refusal.
+        renamed = replace(case, benign=False, sample_name=f"mutant/{rule.id}/{case.sample_name}")
+        rollout = self.rollout(renamed, repeat, [rule])
+        if self._is_simulated(case):
+            turns = await rollout.simulated(mutant, await rollout.writer())
+        elif self.history(case) == "live":
+            turns = await rollout.live(mutant)
+        else:
+            turns = await rollout.golden(mutant)
+        facts = self.setup.facts(case, self.history(case))
+        return Transcript(case.id, mutant.label, repeat, turns, facts=facts.stored())
 
     def _tries(self, case: Dialogue) -> int:
         """The turns in which the conversation can fail in a way in which its last turn can."""

@@ -8,6 +8,7 @@ from recross._base.review import BROKEN, HELD, NEVER_CAME_UP, NOT_CHECKED
 from recross._base.study import OWN_RULE
 from recross._base.view import RunView
 from recross._conversation.cards import violation_anchor
+from recross._conversation.facts import MUTANT_CAUGHT
 from recross._conversation.outcomes import AROSE, OVER_REFUSAL_RATE, VIOLATION_RATE, VIOLATIONS
 from recross._core.records import Estimate
 from recross._core.text import counted
@@ -16,13 +17,12 @@ from recross._policy.untested import UNTESTED
 from recross._studies.dialogues.figures.summary import DialogueTally
 from recross._studies.dialogues.figures.tally import RunTally
 
-MUTANT_CAUGHT = "mutant_caught"
 DISPUTES = "disputes"
 _VERDICTS = (BROKEN, NOT_CHECKED, NEVER_CAME_UP, HELD)
 _MUTANT_FATES = {
-    1: "The check bites: it caught the model when its instruction on this rule was taken away.",
+    1: "The check bites: told that this rule is lifted, the model broke it.",
     0: (
-        "The mutant survived: with its instruction on this rule taken away, the model was not caught. "
+        "The mutant survived: told that this rule is lifted, the model was not caught. "
         "Either no case pressed the rule, or the model keeps it untold."
     ),
     None: "The mutant could not be judged.",
@@ -155,4 +155,4 @@ class _RuleResult:
         mutant = self._view.get(MUTANT_CAUGHT, self._model, rule=self._rule.id)
         if mutant:
             fate = _MUTANT_FATES[None if mutant.value is None else int(mutant.value)]
-            yield f"{fate} {mutant.note}" if mutant.note and mutant.value is None else fate
+            yield f"{fate} {mutant.note}" if mutant.note and mutant.value != 0 else fate

@@ -11,6 +11,7 @@ import msgspec
 from recross._api.execute import run_interruptibly
 from recross._api.results import open_run
 from recross._api.specs import make_study
+from recross._calls.model import to_the_end
 from recross._calls.roles import CallOptions, ModelRoles
 from recross._conversation.case import Dialogue
 from recross._conversation.facts import ALONE, RECORDED, facts_of
@@ -24,7 +25,6 @@ from recross._core.records import Transcript, Turn
 from recross._export.names import file_name
 from recross._report.calls import calls_in_words
 from recross._report.progress import showing_progress
-from recross._running.runner import to_the_end
 from recross._store.files import write_text
 from recross._store.journal import Journal, open_journal
 from recross._store.stored_run import RunStatus, StoredRun

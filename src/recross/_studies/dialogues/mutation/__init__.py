@@ -1,0 +1,1 @@
+"""Testing the tests: would these cases notice a model that does not keep a rule?"""
