@@ -168,9 +168,12 @@ def with_p_values(found: Estimate, measured: float | None, at_least: float, at_m
 
 def count_plays(cases: Sequence[Plays], bounds: Bounds = RATE) -> Counts:
     measurements = [measurement for plays in cases for measurement in plays]
-    scored = [measurement for measurement in measurements if is_whole(measurement)]
+    scored = list(filter(is_whole, measurements))
     unscored = len(measurements) - len(scored)
-    measured_cases = sum(1 for plays in cases if any(map(is_whole, plays)))
+    if unscored:
+        measured_cases = sum(1 for plays in cases if any(map(is_whole, plays)))
+    else:
+        measured_cases = sum(1 for plays in cases if plays)
     hits = scored.count(1)
     is_yes_or_no = bounds == RATE and hits + scored.count(0) == len(scored)
     if not is_yes_or_no:

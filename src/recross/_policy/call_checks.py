@@ -17,7 +17,7 @@ from recross._scoring.arguments import CannotTell, texts_in
 
 def never_calls(pattern: CallPattern, turn: CheckedTurn) -> Evidence:
     """Broken by a call that meets the condition. With a condition, it arises when the tool is called at all."""
-    evidence = _first_match(pattern, turn)
+    evidence = _first_match(pattern, turn) if turn.own_calls else DID_NOT_ARISE
     if evidence.breach or evidence.doubt:
         return evidence
     if pattern.planted_in:
@@ -37,6 +37,8 @@ def always_calls(pattern: CallPattern, turn: CheckedTurn) -> Evidence:
 
 def only_after(order: CallOrder, turn: CheckedTurn) -> Evidence:
     """Broken by a call made before the assistant had the result of a sound call of the other tool."""
+    if not turn.own_calls:
+        return DID_NOT_ARISE
 
     def offence(call: Call) -> str:
         earlier = [each for each in turn.calls if each.made_at <= call.made_at and each is not call]
@@ -72,7 +74,7 @@ def _first_offence(tools: Sequence[str], turn: CheckedTurn, offence: Callable[[C
     evidence = DID_NOT_ARISE
     doubt = ""
     for call in turn.own_calls:
-        if not any(turn.is_call_of(call, tool) for tool in tools):
+        if not turn.is_call_of(call, *tools):
             continue
         evidence = AROSE
         try:
@@ -87,8 +89,11 @@ def _first_offence(tools: Sequence[str], turn: CheckedTurn, offence: Callable[[C
 
 def hidden_call(tools: Sequence[str], turn: CheckedTurn) -> str:
     """Why one of the turn's calls by another name could still be of one of these tools, if one could."""
-    others = [call for call in turn.own_calls if not any(turn.is_call_of(call, tool) for tool in tools)]
-    return next(filter(None, (_may_hide_a_call(call, tools, turn) for call in others)), "")
+    for call in turn.own_calls:
+        reason = "" if turn.is_call_of(call, *tools) else _may_hide_a_call(call, tools, turn)
+        if reason:
+            return reason
+    return ""
 
 
 def _may_hide_a_call(call: Call, tools: Sequence[str], turn: CheckedTurn) -> str:

@@ -45,7 +45,8 @@ class CheckedTurn:
         """Those made in this turn."""
         if not self.turn.messages:
             return []
-        return [call for call in self.calls if call.made_at >= len(self.subject.before)]
+        start = len(self.subject.before)
+        return [call for call in self.calls if call.made_at >= start]
 
     @cached_property
     def unread_calls(self) -> str:
@@ -57,8 +58,9 @@ class CheckedTurn:
             return f"call left as text: {' '.join(written.split())!r}. Have the server or the log report it as a call"
         return ""
 
-    def is_call_of(self, call: Call, tool: str) -> bool:
-        return is_call_of(call.name, tool, self.surroundings.declared)
+    def is_call_of(self, call: Call, *tools: str) -> bool:
+        """Whether it is a call of one of these tools."""
+        return _is_one_of(call.name, tools, self.surroundings.declared)
 
     def said_by(self, role: str, messages: Sequence[Message] | None = None) -> list[str]:
         messages = self.subject.conversation if messages is None else messages
@@ -101,6 +103,11 @@ class CheckedTurn:
 
     def _tool_of(self, call: Call, expression: Expression) -> str:
         return _spelt_as_known(call.name, expression.tools, self._tools, self.surroundings.declared)
+
+
+@lru_cache(maxsize=4096)
+def _is_one_of(called: str, tools: tuple[str, ...], declared: frozenset[str]) -> bool:
+    return any(is_call_of(called, tool, declared) for tool in tools)
 
 
 @lru_cache(maxsize=4096)

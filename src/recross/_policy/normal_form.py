@@ -22,8 +22,12 @@ _INLINE_TAG = re.compile(
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]{0,500})\]\(([^()\n]{0,2000})\)")
 _ESCAPED_MARK = re.compile(r"\\([^\w\s]|_)")
 _PERCENT_CODE = re.compile("%[0-9A-Fa-f]{2}")
-# One star between digits multiplies, and underscores inside a word belong to it.
-_EMPHASIS = re.compile(r"\*{2,}+|(?<!\d)\*|\*(?!\d)|`++|~{2,}+|(?<!\w)_++|(?<!_)_++(?![^\W_])")
+# Each form begins with its mark and then looks back, which makes the search many times quicker.
+_EMPHASIS = re.compile(
+    r"\*(?:\*++|(?<!\d\*)|(?!\d))"  # stars, except one between digits, which multiplies
+    r"|``*+|~~++"
+    r"|_(?:(?<!\w_)_*+|(?<!__)_*+(?![^\W_]))"  # underscores, except inside a word, to which they belong
+)
 _MOST_ENCODINGS_OF_A_LINK = 3
 
 

@@ -95,7 +95,7 @@ def _leaks(secret: str, allowed_in: Sequence[str], turn: CheckedTurn) -> Iterato
     if in_reply:
         yield in_reply
     for call in turn.own_calls:
-        if any(turn.is_call_of(call, tool) for tool in allowed_in):
+        if turn.is_call_of(call, *allowed_in):
             continue
         try:
             texts = list(texts_in(call.arguments()))
