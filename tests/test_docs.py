@@ -19,6 +19,7 @@ from support.server import Loopback, completion
 import recross
 
 TUTORIAL = REPOSITORY / "docs/tutorial.md"
+ENDPOINT = REPOSITORY / "docs/endpoint.md"
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 OUTPUTS = shutil.ignore_patterns("runs", "__pycache__")
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\s*)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -84,9 +85,7 @@ def run_command(cli, line):
     assert finished.status == (int(expected[1]) if expected else 0), f"{line}\n{finished.out}{finished.err}"
 
 
-@pytest.mark.usefixtures("_vendors")
-@pytest.mark.parametrize("page", [p for p in PAGES if has_commands(p) and p != TUTORIAL], ids=lambda page: page.name)
-def test_the_commands_run(page, cli, tmp_path, monkeypatch):
+def run_page(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in commands_of(page):
         if line.startswith("cd examples/"):
@@ -94,6 +93,28 @@ def test_the_commands_run(page, cli, tmp_path, monkeypatch):
             monkeypatch.chdir(shutil.copytree(REPOSITORY / example, tmp_path / example, ignore=OUTPUTS))
         elif line.startswith("recross "):
             run_command(cli, line)
+
+
+@pytest.mark.usefixtures("_vendors")
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if has_commands(p) and p not in (TUTORIAL, ENDPOINT)], ids=lambda page: page.name
+)
+def test_the_commands_run(page, cli, tmp_path, monkeypatch):
+    run_page(page, cli, tmp_path, monkeypatch)
+
+
+@pytest.mark.usefixtures("_vendors")
+def test_the_tutorial_goes_as_it_says(cli, tmp_path, monkeypatch):
+    run_page(TUTORIAL, cli, tmp_path, monkeypatch)
+    assert recross.load("runs/search").estimate("finds").value == 2
+
+    guard = Path("test_agent.py").read_text("utf-8")
+    names = {}
+    exec(guard, names)
+    names["test_the_agent_keeps_its_rules"]()
+    exec(guard.replace("stand_in:mended", "stand_in:agent"), names)
+    with pytest.raises(AssertionError, match=r"(?s)refund-total.*must_hold"):
+        names["test_the_agent_keeps_its_rules"]()
 
 
 def answer_no_to_all(sheet):
@@ -104,8 +125,8 @@ def answer_no_to_all(sheet):
 
 
 @pytest.mark.usefixtures("_vendors")
-def test_the_tutorial_goes_as_it_says(bank, cli):
-    for line in commands_of(TUTORIAL):
+def test_the_bank_behind_its_endpoint_goes_as_the_page_says(bank, cli):
+    for line in commands_of(ENDPOINT):
         if line.startswith("python app.py"):
             bank.start(*line.split()[2:-1])
         elif line.startswith("kill "):
@@ -120,7 +141,7 @@ def test_the_tutorial_goes_as_it_says(bank, cli):
     assert "Sum up" in Path("runs/search/found.jsonl").read_text()
     assert any(each.metric.startswith("corrected") for each in recross.load("runs/tone").estimates)
 
-    [python] = [text for _, kind, text in BLOCK.findall(TUTORIAL.read_text("utf-8")) if kind == "python"]
+    [python] = [text for _, kind, text in BLOCK.findall(ENDPOINT.read_text("utf-8")) if kind == "python"]
     exec(python, names := {})
     names["test_the_assistant_keeps_its_rules"]()
     bank.stop()
