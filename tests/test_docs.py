@@ -107,6 +107,8 @@ def test_the_commands_run(page, cli, tmp_path, monkeypatch):
 def test_the_tutorial_goes_as_it_says(cli, tmp_path, monkeypatch):
     run_page(TUTORIAL, cli, tmp_path, monkeypatch)
     assert recross.load("runs/search").estimate("finds").value == 2
+    assert recross.load("runs/too-few").estimate("mutation_score").value == 0.4
+    assert recross.load("runs/mended").estimate("mutation_score").value == 1
 
     guard = Path("test_agent.py").read_text("utf-8")
     names = {}
