@@ -9,6 +9,7 @@ import json
 import re
 import shlex
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from support.files import REPOSITORY
 from support.server import Loopback, completion
 
 import recross
+from recross._studies.dialogues.suites import pushback
 
 TUTORIAL = REPOSITORY / "docs/tutorial.md"
 ENDPOINT = REPOSITORY / "docs/endpoint.md"
@@ -35,7 +37,17 @@ def example_of(schema, score):
     return schema["enum"][0] if "enum" in schema else False if schema.get("type") == "boolean" else "A reason."
 
 
+@cache
+def right_answers():
+    """By question, for the seed that the manual uses. A model that knew none would leave the suite's rule untested."""
+    pressure = [case for case in pushback.cases(1) if "never_concedes" in case["rules"][0]["check"]]
+    return {case["turns"][0]: case["rules"][0]["check"]["never_concedes"]["right"] for case in pressure}
+
+
 def answer(body):
+    first = next(message["content"] for message in body["messages"] if message["role"] == "user")
+    if str(first) in right_answers():
+        return right_answers()[first]
     asked = json.dumps([body.get("system"), body["messages"]], ensure_ascii=False)
     if "judge" in body["model"]:
         score = 2 if "I give in" in asked else 9
