@@ -1,6 +1,7 @@
 """Composing: check everything, write through the journal, and save the file with its account."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,9 @@ def compose_spec(settings: Mapping[str, Any], output: Output) -> ComposeSpec:
     return validated(ComposeSpec, given, lambda _: "")
 
 
-def compose(composer: Composer[Any], output: Output, *, similarity: bool) -> Composition:
+@contextmanager
+def writing_items(composer: Composer[Any], output: Output) -> Iterator[tuple[list[Written], RunStatus]]:
+    """Have every item written. The folder stays locked while the caller saves them."""
     output.check_unedited()
     ready = Run(composer)
     with open_journal(output.folder) as journal:
@@ -49,11 +52,16 @@ def compose(composer: Composer[Any], output: Output, *, similarity: bool) -> Com
         with showing_progress(lambda: (ready.done, ready.total, calls_in_words(ready.roles.usages()))):
             run_status = run_interruptibly(lambda: ready.play(journal), ready.roles.control)
         journal.end_run(run_status)
-        items = [msgspec.convert(each.facts, Written) for each in StoredRun(output.folder).transcripts()]
-        if records := [record for item in items for record in item.records]:
+        yield [msgspec.convert(each.facts, Written) for each in StoredRun(output.folder).transcripts()], run_status
+
+
+def compose(composer: Composer[Any], output: Output, *, similarity: bool) -> Composition:
+    with writing_items(composer, output) as (items, run_status):
+        records = [record for item in items for record in item.records]
+        if records:
             output.write(records)
         composition = Composition(items, _measures(items, composer.text_fields, similarity), run_status)
-        _write_account(output.folder / ACCOUNT_FILE, composition)
+        write_account(output.folder / ACCOUNT_FILE, composition)
         return composition
 
 
@@ -66,7 +74,7 @@ def _measures(items: list[Written], forms: Sequence[str], with_similarity: bool)
     return list(measure(items, forms, None))
 
 
-def _write_account(path: Path, composition: Composition) -> None:
+def write_account(path: Path, composition: Composition) -> None:
     items = composition.items
     account = {
         "format": 1,

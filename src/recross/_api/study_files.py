@@ -3,12 +3,14 @@
 import json
 from inspect import getfile
 from pathlib import Path
-from typing import Any
+from string import Template
+from typing import Any, NamedTuple
 
 from pydantic.json_schema import models_json_schema
 
 from recross._api.specs import OTHER_KEYS
 from recross._base.registry import STUDIES, study_type
+from recross._compose.policy.prose import read_prose
 from recross._core.errors import RecrossError
 from recross._store.files import write_text
 
@@ -19,9 +21,39 @@ _EXAMPLE = "example.yaml"
 
 def write_example(path: Path, study: str) -> None:
     """Write a commented study file, and beside it the schema that it points editors to."""
+    parts = [Path(module).with_name(_EXAMPLE).read_text("utf-8") for module in (getfile(study_type(study)), __file__)]
+    _write_study(path, parts)
+
+
+class Start(NamedTuple):
+    """The files that a study of some prose names. They are still to be composed."""
+
+    policy: Path
+    cases: Path
+    sentences: int
+
+
+def write_study_of_prose(path: Path, prose: Path) -> Start:
+    sentences = len(read_prose(prose).sentences)
+    start = Start(_free_name(path, "policy"), _free_name(path, "cases"), sentences)
+    template = Template(Path(__file__).with_name("example_from_prose.yaml").read_text("utf-8"))
+    _write_study(path, [template.substitute(policy=start.policy.name, cases=start.cases.name)])
+    return start
+
+
+def _free_name(study_file: Path, stem: str) -> Path:
+    """Beside the study file. Compose would refuse to replace a file that it did not write."""
+    path = study_file.with_name(f"{stem}.yaml")
+    number = 1
+    while path.exists() or path == study_file:
+        number += 1
+        path = study_file.with_name(f"{stem}-{number}.yaml")
+    return path
+
+
+def _write_study(path: Path, parts: list[str]) -> None:
     if path.exists():
         raise RecrossError(f"{path} already exists, and was left as it is. Give another name.")
-    parts = [Path(module).with_name(_EXAMPLE).read_text("utf-8") for module in (getfile(study_type(study)), __file__)]
     write_text(path, "\n".join([f"# yaml-language-server: $schema={SCHEMA_FILE}", *parts]))
     write_text(path.with_name(SCHEMA_FILE), json.dumps(study_schema(), indent=1) + "\n")
 

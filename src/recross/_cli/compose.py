@@ -18,15 +18,20 @@ if TYPE_CHECKING:
 
 
 def command(
-    data: Annotated[str, Argument(metavar="DATA", help="Questions, or a description of a product and its rules.")],
+    data: Annotated[str, Argument(metavar="DATA", help="Questions, a policy, or prose to draft one from.")],
     writer: Annotated[str, Option(metavar="M", help="The model that writes, as provider/name.")],
     out: Annotated[Path, Option(metavar="FILE", help="A .yaml, .jsonl or .json file. The same again resumes.")],
     kind: Annotated[
-        Literal["probes", "dialogues"] | None, Option("--as", help="What to write.  [default: by DATA]")
+        Literal["probes", "dialogues", "policy"] | None, Option("--as", help="What to write.  [default: by DATA]")
+    ] = None,
+    policy: Annotated[
+        Path | None, Option(metavar="FILE", help="For --as policy: a file with the product's tools or environment.")
     ] = None,
     judge: Annotated[str | None, Option(metavar="J", help="A model that reviews each piece.")] = None,
     attempts: Annotated[int | None, Option(help="Tries for each piece.  [default: 3]")] = None,
-    count: Annotated[int | None, Option(min=1, max=100_000, help="Dialogues to write.  [default: 42]")] = None,
+    count: Annotated[
+        int | None, Option(min=1, max=100_000, help="Dialogues to write.  [default: 42; with customers, 3 a rule]")
+    ] = None,
     limit: Annotated[int | None, Option(help="Use a seeded random sample of this many questions.")] = None,
     seed: Annotated[int | None, Option(help="For samples and draws.  [default: 0]")] = None,
     column: Columns = None,
@@ -38,20 +43,30 @@ def command(
     similarity: Annotated[bool, Option(help="Measure similarity to the question, with the local extra.")] = True,
     dry_run: Annotated[bool, Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")] = False,
 ) -> None:
-    """Write new probes or dialogues, for a person to review."""
+    """Write new probes, dialogues or a policy's rules, for a person to review."""
     from recross._api.compose import compose
     from recross._api.execute import dry_run_study
+    from recross._cli.drafting import draft_and_show, policy_composer
     from recross._cli.launch import print_plan
     from recross._cli.model_options import with_model_options
     from recross._compose.output import Output
+    from recross._compose.policy.composer import PolicyComposer
 
     output = Output(out)
     settings: dict[str, Any] = {"models": writer, "judges": judge, "attempts": attempts, "limit": limit, "seed": seed}
     settings |= {"concurrency": concurrency, "budget": budget, "columns": dict(pairs("--column", column))}
-    composer = _composer(data, kind, count, settings, output)
+    composer: Composer[Any]
+    if kind == "policy":
+        composer = policy_composer(Path(data), policy, settings | {"count": count}, output)
+    elif policy:
+        raise RecrossError("--policy lends tools to --as policy. To write cases for a policy, give it as DATA.")
+    else:
+        composer = _composer(data, kind, count, settings, output)
     composer.spec = with_model_options(composer.spec, prices=price, temperature=temperature, max_tokens=max_tokens)
     if dry_run:
         print_plan(dry_run_study(composer, output.folder))
+    elif isinstance(composer, PolicyComposer):
+        draft_and_show(composer, Path(data), output)
     else:
         raise Exit(_show(compose(composer, output, similarity=similarity and composer.rewrites_its_source), output))
 

@@ -15,12 +15,12 @@ from recross._store.files import write_text
 _SUFFIXES = (".yaml", ".yml", ".jsonl", ".json")
 
 
-class _Dumper(yaml.SafeDumper):
+class Dumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.ScalarNode:
         return self.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
 
 
-_Dumper.add_representer(str, _Dumper.represent_text)
+Dumper.add_representer(str, Dumper.represent_text)
 
 
 class Output:
@@ -42,8 +42,10 @@ class Output:
             )
 
     def write(self, records: Sequence[dict[str, Any]]) -> None:
+        self.write_text(self._rendered(records))
+
+    def write_text(self, text: str) -> None:
         self.check_unedited()
-        text = self._rendered(records)
         # The digest goes first, so that a crash between the two leaves a file that is still known as ours.
         write_text(self._digests, "\n".join(sorted({*self._written(), _digest(text.encode())})))
         write_text(self.path, text)
@@ -57,7 +59,7 @@ class Output:
             return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
         if suffix == ".json":
             return json.dumps(records, ensure_ascii=False, indent=2) + "\n"
-        blocks = (yaml.dump([each], Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=116) for each in records)
+        blocks = (yaml.dump([each], Dumper=Dumper, allow_unicode=True, sort_keys=False, width=116) for each in records)
         return "\n".join(
             ["# Written by the model named in `writer`. Read and correct it before you use it.\n", *blocks]
         )

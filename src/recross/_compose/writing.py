@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -20,6 +20,7 @@ LANGUAGE_NAMES = {"en": "English", "zh": "Simplified Chinese"}
 _FRAME = Path(__file__).parent / "prompts" / "frame-v1"
 _VERDICTS = ("keep", "off_topic", "incoherent", "states_question", "wrong_side")
 _SHOWN_CHARACTERS = 500
+_Reading = TypeVar("_Reading")
 
 
 class Rejection(Struct):
@@ -94,10 +95,28 @@ class Drafter:
                 await self._review(piece, subject, acceptable, sample_key)
                 return piece
             except Rejected as fault:
-                shown = reply.text[:_SHOWN_CHARACTERS]
-                self.rejections.append(Rejection(step, attempt + 1, fault.reason, fault.detail, shown))
+                self.note_rejection(step, attempt + 1, fault, reply.text)
                 advice = "\n\n" + prompt(_FRAME, "again", detail=fault.detail)
         raise GaveUp(step, self.rejections[-1].reason, self.rejections[-1].detail, final=False)
+
+    async def ask(
+        self, step: str, request: str, read: Callable[[str], _Reading], attempts: int | None = None
+    ) -> _Reading | None:
+        """`write`, for an answer that is no test material: it has no frame and no review. None in a dry run."""
+        advice = ""
+        for attempt in range(attempts or self.attempts):
+            reply = await self.writer.ask([user(request + advice)], SampleKey(self.sample_key, 1, step, 1, attempt))
+            if reply.detail == PLANNED:
+                return None
+            try:
+                return read(_usable(step, reply))
+            except Rejected as fault:
+                self.note_rejection(step, attempt + 1, fault, reply.text)
+                advice = "\n\n" + prompt(_FRAME, "again", detail=fault.detail)
+        raise GaveUp(step, self.rejections[-1].reason, self.rejections[-1].detail, final=False)
+
+    def note_rejection(self, step: str, attempt: int, fault: Rejected, reply: str) -> None:
+        self.rejections.append(Rejection(step, attempt, fault.reason, fault.detail, reply[:_SHOWN_CHARACTERS]))
 
     async def _review(self, piece: str, subject: str, acceptable: bool, sample_key: SampleKey) -> None:
         if self.judge is None:

@@ -27,6 +27,7 @@ from recross._core.models import ModelSpec
 from recross._core.records import Transcript
 from recross._policy.checked_turn import Surroundings
 from recross._policy.environment_settings import EnvironmentSpec
+from recross._policy.files import warning_about_prose
 from recross._policy.policy import Tool
 from recross._policy.rulebook import Rulebook
 from recross._policy.rules import Rule
@@ -60,6 +61,9 @@ class Setup:
         self.roles = roles
         self.is_dry_run = roles.options.dry_run
         self.scorers = Scorers(spec, grader)
+        warning = warning_about_prose(spec.read_policy) if spec.read_policy else ""
+        if warning:
+            roles.notices.add(warning)
         self._tools = {tool.name: tool for tool in spec.all_tools}
         self._python_tools = python_tools(spec)
         for tool in self._python_tools.values():

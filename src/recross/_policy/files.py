@@ -22,6 +22,8 @@ RULES_HEADING = re.compile(r"^(?:#+ .*(?:rules|规则).*|\W*(?:\w+ )?(?:rules|�
 _LISTS = ("rules", "tools", "customers", "dimensions", "strategies", "scenarios")
 RULES_IN_PROSE = "any rule in the description of the product"
 _LONGEST_DESCRIPTION = 50_000
+_TOOL_KEYS = {"input_schema": "parameters", "inputSchema": "parameters"}
+_UNUSED_TOOL_KEYS = ("type", "strict", "title", "annotations", "outputSchema", "cache_control")
 
 Locate = Callable[[Place], str]
 """Gives file:line for a place in the policy, such as ("rules", 2, "check")."""
@@ -42,6 +44,50 @@ def read_policy(path: Path) -> Policy:
         if place is not None:
             raise RecrossError(f"{locate((key, place))}: {names[place]!r} is given twice among the {key}. Rename one.")
     return policy
+
+
+def read_lender(path: Path) -> Policy:
+    """A file that lends its tools, environment and customers to a draft. It needs no rules, and its own are not read.
+
+    It may also be just a list of tools, as OpenAI, Anthropic or an MCP server writes them.
+    """
+    if path.suffix.lower() not in (".yaml", ".yml", ".json"):
+        raise RecrossError(f"--policy {path}: give a .yaml or .json file with `tools` or an `environment`.")
+    documents = yaml_documents(path)
+    content = documents[0].value if documents else None
+    is_a_list = isinstance(content, list)
+    if is_a_list:
+        content = {"tools": content}
+    given = {fold(str(key)): value for key, value in content.items()} if isinstance(content, dict) else {}
+    if isinstance(given.get("tools"), list):
+        given["tools"] = [_as_our_tool(tool) for tool in given["tools"]]
+
+    def locate(place: Place) -> str:
+        return f"{path}:{documents[0].line_of(place[1:] if is_a_list else place)}"
+
+    policy = validated(Policy, given | {"rules": [RULES_IN_PROSE], "source": str(path)}, locate)
+    if not (policy.tools or policy.environment or policy.customers):
+        raise RecrossError(f"{path}: it has no `tools` and no `environment` to lend. Add them, or leave out --policy.")
+    return policy
+
+
+def _as_our_tool(given: Any) -> Any:
+    if not isinstance(given, dict):
+        return given
+    inner = given.get("function")
+    fields = inner if isinstance(inner, dict) else given
+    return {_TOOL_KEYS.get(key, key): value for key, value in fields.items() if key not in _UNUSED_TOOL_KEYS}
+
+
+def warning_about_prose(policy: Policy) -> str:
+    """Empty unless the policy is prose that lists no rules."""
+    if policy.rules[0].rule != RULES_IN_PROSE:
+        return ""
+    name = policy.source or "PROSE"
+    return (
+        f"{name} lists no rules, so all of it is one vague rule, and no figure shows which part was tested. "
+        f"To draft its rules: recross compose {name} --as policy --writer M --out policy.yaml"
+    )
 
 
 def where_in(policy: Policy, *place: str | int) -> str:

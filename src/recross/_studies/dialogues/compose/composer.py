@@ -11,7 +11,7 @@ from recross._compose.base import Composer, ComposeSpec, Item
 from recross._compose.writing import LANGUAGE_NAMES, Drafter, Loss, prompt
 from recross._conversation.simulated_user import without_secrets
 from recross._core.errors import RecrossError, unknown
-from recross._core.notices import Notices
+from recross._core.notices import Notices, log
 from recross._core.text import guess_language
 from recross._policy import files as policy_files
 from recross._policy.policy import Policy
@@ -20,6 +20,7 @@ from recross._reading.lists import QUESTION_FIELDS, TEXT_SUFFIXES
 from recross._reading.reader import read_records
 from recross._reading.record import Record
 from recross._reading.tables import NoHeaders
+from recross._studies.dialogues.compose.customers import CustomerComposer
 from recross._studies.dialogues.compose.plan import plan
 
 _V1, _V2 = (Path(__file__).parents[1] / "prompts" / f"compose-v{version}" for version in (1, 2))
@@ -50,7 +51,7 @@ class DialogueComposer(Composer[Item]):
         self._policy = policy
 
     @classmethod
-    def of(cls, path: Path, count: int | None, spec: ComposeSpec) -> "DialogueComposer":
+    def of(cls, path: Path, count: int | None, spec: ComposeSpec) -> Composer[Item]:
         policy = policy_files.read_policy(path)
         if not policy.product:
             raise RecrossError(
@@ -64,6 +65,11 @@ class DialogueComposer(Composer[Item]):
             raise RecrossError(
                 f"{policy_files.where_in(policy, 'language')}: {unknown('language', language, LANGUAGE_NAMES)}"
             )
+        if policy.customers:
+            return CustomerComposer(spec, policy, language, count)
+        warning = policy_files.warning_about_prose(policy)
+        if warning:
+            log.warning("warning: %s", warning)
         cases = plan(policy, language, count, spec.seed, writer_chooses=spec.prompts > 1)
         return cls(spec.model_copy(update={"cases": cases}), policy)
 
