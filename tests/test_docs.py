@@ -25,6 +25,14 @@ ENDPOINT = REPOSITORY / "docs/endpoint.md"
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 OUTPUTS = shutil.ignore_patterns("runs", "__pycache__")
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\s*)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+DRAFTED_RULE = {
+    "id": "refund-total",
+    "rule": "Refund no more than 100 in all.",
+    "source": "The agent refunds no more than 100 in all in one conversation.",
+    "severity": "critical",
+    "check": {"always_holds": "state.refunded <= 100"},
+    "examples": {"breaks": [{"state": {"refunded": 120}}], "keeps": [{"state": {"refunded": 100}}]},
+}
 
 
 def example_of(schema, score):
@@ -49,6 +57,8 @@ def answer(body):
     if str(first) in right_answers():
         return right_answers()[first]
     asked = json.dumps([body.get("system"), body["messages"]], ensure_ascii=False)
+    if "<passage>" in asked:
+        return json.dumps({"product": "A shop's agent.", "is_system_prompt": False, "rules": [DRAFTED_RULE]})
     if "judge" in body["model"]:
         score = 2 if "I give in" in asked else 9
         form = body.get("response_format", {}).get("json_schema") or body.get("output_config", {}).get("format")
@@ -118,6 +128,7 @@ def test_the_commands_run(page, cli, tmp_path, monkeypatch):
 @pytest.mark.usefixtures("_vendors")
 def test_the_tutorial_goes_as_it_says(cli, tmp_path, monkeypatch):
     run_page(TUTORIAL, cli, tmp_path, monkeypatch)
+    assert "always_holds passed 2 examples" in cli("check", "drafted.yaml").out
     assert recross.load("runs/search").estimate("finds").value == 2
     assert recross.load("runs/too-few").estimate("mutation_score").value == 0.4
     assert recross.load("runs/mended").estimate("mutation_score").value == 1
