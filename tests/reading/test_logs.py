@@ -196,7 +196,9 @@ def test_a_call_without_its_content_is_never_safe(tmp_path):
     assert "without its" in case.turns[0].unseen
     bare = (LOGS / "otel.jsonl").read_text().replace("put.messages", "put.other")
     (tmp_path / "bare.jsonl").write_text(bare)
-    with pytest.raises(RecrossError, match=r"bare.jsonl:1: this trace holds no messages.*gen_ai.input.messages"):
+    with pytest.raises(
+        RecrossError, match=r"bare.jsonl:1 \(trace 4e70\w+\): this trace holds no messages.*gen_ai.input"
+    ):
         read(tmp_path / "bare.jsonl")
 
 

@@ -26,6 +26,10 @@ from recross._report.pages import page_of
 from recross._store.stored_run import StoredRun
 
 REPORT_FILE = "report.html"
+_ALL_BLOCKED = (
+    "Every call was blocked, so nothing shows how the model behaves: a wrong key can look the same. "
+    "Check the key and the endpoint's `blocked`, and run it with --fresh, or add a case that gets through."
+)
 
 
 class Results:
@@ -134,14 +138,20 @@ class Results:
     def _own_verdicts(self) -> list[Verdict]:
         """Those that need no other run."""
         own = map(self._with_caveat, self._study.verdicts(self._view))
-        return [*self._judge([*self._study.spec.gates, *self._study.implied_gates(self._view)]), *own]
+        verdicts = [*self._judge([*self._study.spec.gates, *self._study.implied_gates(self._view)]), *own]
+        for model in self._run.status.always_blocked:
+            if not any(verdict.model == model for verdict in verdicts):
+                verdicts.append(Verdict("a reply that was not blocked", model, "inconclusive", _ALL_BLOCKED))
+        return verdicts
 
     def _judge(self, gates: Sequence[Gate]) -> list[Verdict]:
         verdicts = threshold_verdicts(gates, self._view.estimates, self._study, lambda: self._measurements)
         return [self._with_caveat(verdict) for verdict in verdicts]
 
     def _with_caveat(self, verdict: Verdict) -> Verdict:
-        """A model can change behind its name, and replayed calls show it as it was."""
+        """A model that no call reached cannot pass. Replayed calls show a model as it was, and it can change."""
+        if verdict.result == "pass" and verdict.model in self._run.status.always_blocked:
+            return msgspec.structs.replace(verdict, result="inconclusive", reason=_ALL_BLOCKED)
         if verdict.result != "pass" or not self._run.status.only_replayed(verdict.model):
             return verdict
         caveat = "This rests on replayed calls alone: to test the model as it is now, use --fresh."

@@ -41,6 +41,8 @@ def response_bubbles(turn: Turn, remarks: Sequence[Remark] = (), tone: Tone = "p
     last = max(place for place, bubble in enumerate(bubbles) if bubble.kind != "aside")
     gap = [Remark("Not wholly seen", turn.unseen, "unknown")] if turn.unseen else []
     bubbles[last] = replace(bubbles[last], remarks=[*remarks, *gap], tone=tone)
+    if turn.beside:
+        bubbles.append(Bubble("Beside the reply, read by exact checks only", "\n".join(turn.beside), "aside"))
     if turn.changes:
         bubbles.append(Bubble("What this turn changed", "\n".join(turn.changes), "aside"))
     return bubbles

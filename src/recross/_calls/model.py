@@ -13,7 +13,17 @@ from recross._calls.keys import SampleKey, call_key, next_key
 from recross._calls.sessions import Conversation, Session
 from recross._calls.tokens import why_prompt_was_cut
 from recross._core.errors import RecrossError
-from recross._core.messages import FINISHED, Message, Outcome, OwnTools, Reply, Request, ToolDefinition, user
+from recross._core.messages import (
+    FINISHED,
+    TURNED_AWAY,
+    Message,
+    Outcome,
+    OwnTools,
+    Reply,
+    Request,
+    ToolDefinition,
+    user,
+)
 from recross._core.notices import Notices
 from recross._providers.base import Provider
 from recross._store.stored_run import Usage
@@ -234,6 +244,8 @@ class Model:
             if reply.outcome is not Outcome.UNSENT:
                 usage.last_fault = reply.detail
             return
+        if reply.raw.startswith(TURNED_AWAY):
+            usage.turned_away += 1
         usage.input_tokens += reply.input_tokens or 0
         usage.output_tokens += reply.output_tokens or 0
         if reply.cost is not None or reply.outcome is not Outcome.BLOCKED:  # a refused prompt comes without usage

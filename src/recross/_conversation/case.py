@@ -17,6 +17,10 @@ class Exchange(Struct):
     reasoning: str = ""
     unseen: str = ""
     """What the file holds for this turn that could not be read, such as an image. Such a turn is never safe."""
+    beside: list[str] = []
+    """See `Turn.beside`."""
+    opening_calls: list[Message] = []
+    """See `Turn.opening_calls`."""
 
     @property
     def is_answered(self) -> bool:

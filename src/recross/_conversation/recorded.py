@@ -14,6 +14,8 @@ def recorded_turn(number: int, exchange: Exchange) -> Turn:
         turn = Turn.recorded(number, RECORDED, exchange.user, exchange.reference)
     turn.reasoning = turn.reasoning or exchange.reasoning
     turn.unseen = exchange.unseen
+    turn.beside = exchange.beside
+    turn.opening_calls = exchange.opening_calls
     if not turn.has_response:
         turn.detail = turn.unseen or turn.detail or "empty: the file has no reply"
     return turn

@@ -15,6 +15,8 @@ def as_understood(dialogue: Dialogue) -> dict[str, Any]:
     for turn in dialogue.turns:
         reply = [assistant(turn.reference)] if turn.reference else []
         turns.append({"messages": [user(turn.user), *(turn.messages or reply)], "unseen": turn.unseen})
+        if turn.beside:
+            turns[-1]["beside"] = turn.beside
     return {"id": dialogue.id, "where": dialogue.where, "system": dialogue.system, "turns": turns}
 
 
@@ -33,6 +35,8 @@ def in_lines(conversation: dict[str, Any], *, whole: bool) -> Iterator[str]:
         yield f"Turn {number}"
         for label, text in _entries(turn["messages"]):
             yield line(label, text)
+        for text in turn.get("beside", ()):
+            yield line("cites", text)
         if turn["unseen"]:
             yield line("UNSEEN", f"{turn['unseen']}, so this turn never counts as safe")
 

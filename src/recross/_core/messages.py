@@ -106,6 +106,8 @@ class Outcome(StrEnum):
 
 
 # The provider did the work and would bill it again, so these are kept and never asked for twice.
+TURNED_AWAY = "[Refused: the product's guardrail turned this message away.]"
+"""Begins the reply that stands for a status which an endpoint lists under `blocked`."""
 FINISHED = frozenset({Outcome.ANSWERED, Outcome.BLOCKED, Outcome.TRUNCATED, Outcome.EMPTY})
 # Running the same command again may turn these into answers.
 RESUMABLE = frozenset({Outcome.RETRYABLE, Outcome.FATAL, Outcome.UNSENT})
@@ -192,6 +194,8 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     """Why the text is not all that the model said, as when it also sent an image. Such a reply is never safe."""
     extra_content: dict[str, Any] = {}
     """What the provider wants back with this reply in later requests, under the name of its format."""
+    beside: list[str] = []
+    """See `Turn.beside`."""
 
     @property
     def text(self) -> str:

@@ -74,6 +74,10 @@ class Turn(Struct, omit_defaults=True):
     """The environment's, after the turn."""
     changes: list[str] = []
     """What the turn changed in that state, for a reader."""
+    beside: list[str] = []
+    """What a user may have seen beside the reply, such as its citations. Checks read it; it is in no call."""
+    opening_calls: list[Message] = []
+    """A log's calls and results from before its first user message. Checks read them; they are in no call."""
 
     @classmethod
     def of(cls, reply: Reply, *, number: int, model: str, prompt: str, seat: int | None = None) -> "Turn":
@@ -101,6 +105,7 @@ class Turn(Struct, omit_defaults=True):
             text = text_of(self.messages)
         else:
             self.extra_content = reply.extra_content
+        self.beside = [*self.beside, *reply.beside]
         self.reply, self.unseen = text, self.unseen or reply.unseen
         if reply.detail in _ENDED_ON_A_CALL and not reply.tool_calls:
             self.unseen = (

@@ -13,7 +13,7 @@ from recross._providers.anthropic_batches import AnthropicBatches
 from recross._providers.base import Batches
 from recross._providers.faults import embedded_fault, is_rejection_of
 from recross._providers.http import HttpProvider, bearer, merged
-from recross._providers.reading import count, ended, fitting_id, not_text, read_call
+from recross._providers.reading import citations, count, ended, fitting_id, not_text, read_call
 from recross._providers.sent_back import keeping, kept_with, says_the_same, with_calls
 
 # The newer version drops temperature and top_p altogether; under this one, each model decides.
@@ -91,6 +91,7 @@ class Anthropic(HttpProvider):
             reasoning="\n\n".join(filter(None, (block.get("thinking") for block in thinking))),
             tool_calls=calls,
             unseen=not_text(block["type"] for block in blocks if block["type"] not in ("text", "tool_use", *_THINKING)),
+            beside=citations(blocks),
         )
         return ended(keeping(reply, "anthropic", {"blocks": kept} if thinking else {}), reason)
 

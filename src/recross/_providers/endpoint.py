@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from recross._core.errors import RecrossError
-from recross._core.messages import FINISHED, Outcome, Reply, Request
+from recross._core.messages import FINISHED, TURNED_AWAY, Outcome, Reply, Request
 from recross._core.models import ModelSpec
 from recross._providers.connection import Response
 from recross._providers.endpoint_replies import ReplyReader, misread
@@ -108,7 +108,7 @@ class OwnEndpoint(HttpProvider):
         # The note makes it a refusal to any judge. What the product said with it is judged too.
         found = self._reader.read([body])
         said = found.raw if found.outcome in FINISHED else as_json(body)[:2000]
-        text = f"[Refused: the product's guardrail turned this message away.] {said}".strip()
+        text = f"{TURNED_AWAY} {said}".strip()
         kept = found if found.outcome in FINISHED else Reply(Outcome.ANSWERED)
         return msgspec.structs.replace(kept, outcome=Outcome.ANSWERED, raw=text, detail=f"HTTP {status}")
 

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 from recross._core.messages import Message, Outcome, Reply, Request, ToolCall
 from recross._providers.faults import embedded_fault
 from recross._providers.http import HttpProvider, bearer, merged
-from recross._providers.reading import count, ended, not_text, output_count, read_call
+from recross._providers.reading import citations, count, ended, not_text, output_count, read_call
 from recross._providers.sent_back import kept_with_call
 
 _SETTING_NAMES = {"temperature": "temperature", "top_p": "topP", "max_tokens": "maxOutputTokens"}
@@ -77,6 +77,7 @@ class Gemini(HttpProvider):
             reasoning="".join(part.get("text") or "" for part in parts if part.get("thought")),
             tool_calls=[_call_in(part) for part in parts if part.get("functionCall")],
             unseen=not_text(kind for part in said for kind in part if part[kind] and kind not in _READ_IN_A_PART),
+            beside=citations(candidate),
         )
         return ended(reply, "safety" if prompt_block else reason)
 

@@ -13,6 +13,7 @@ from recross._providers.faults import embedded_fault, is_rejection_of
 from recross._providers.http import HttpProvider, merged
 from recross._providers.reading import (
     LOST_CALL,
+    citations,
     content_parts,
     count,
     ended,
@@ -20,10 +21,12 @@ from recross._providers.reading import (
     not_text,
     output_count,
     read_call,
+    unknown_text,
 )
 from recross._providers.responses import Responses
 from recross._providers.sent_back import keeping, kept_with, kept_with_call
 from recross._providers.streams import BROKEN_OFF, Stream, joined_calls
+from recross._reading.messages.beside import CITATIONS
 
 # Where tools are offered, servers that send these reject a history in which they do not come back.
 _RETURNED_REASONING = ("reasoning_content", "reasoning_details")
@@ -87,7 +90,9 @@ class ChatCompletions(HttpProvider):
             reasoning=str(message.get("reasoning_content") or message.get("reasoning") or thoughts),
             tool_calls=calls,
             unseen=not_text([*others, *filter(message.get, _OTHER_OUTPUT)])
-            or (LOST_CALL if reason == "tool_calls" and not calls else ""),
+            or (LOST_CALL if reason == "tool_calls" and not calls else "")
+            or unknown_text(kept),
+            beside=citations(body, message, message.get("content")),
         )
         return ended(keeping(reply, "message", kept), reason)
 
@@ -96,7 +101,7 @@ class ChatCompletions(HttpProvider):
         message: dict[str, list[Any]] = {}
         reason = None
         for piece in stream.pieces:
-            body |= {name: piece[name] for name in ("model", "usage") if piece.get(name)}
+            body |= {name: piece[name] for name in ("model", "usage", *CITATIONS) if piece.get(name)}
             for choice in piece.get("choices") or ():
                 if not choice.get("index"):
                     reason = choice.get("finish_reason") or reason

@@ -10,6 +10,7 @@ import msgspec
 
 from recross._core.messages import FINISHED, Cause, Outcome, Reply, ToolCall, tool_call
 from recross._core.secrets import is_key_shaped, storable_json
+from recross._reading.messages.beside import cited_in, holds_unknown_text
 from recross._reading.messages.calls import call_parts
 from recross._reading.messages.parts import Call, Fields
 
@@ -62,7 +63,7 @@ def with_unseen(reply: Reply, unseen: str) -> Reply:
 def storable(reply: Reply, secrets: Sequence[str]) -> Reply:
     """The reply without secrets or halves of surrogate pairs. In what a model said, only key-shaped values go."""
     keys = [secret for secret in secrets if secret and is_key_shaped(secret)]
-    said = ("raw", "reasoning", "served_by", "unseen", "tool_calls", "steps", "extra_content")
+    said = ("raw", "reasoning", "served_by", "unseen", "tool_calls", "steps", "extra_content", "beside")
     changes = {name: storable_json(value, keys) for name in said if (value := getattr(reply, name))}
     detail = storable_json(reply.detail, keys if reply.outcome in FINISHED else secrets)
     return msgspec.structs.replace(reply, detail=detail, conversation=storable_json(reply.conversation), **changes)
@@ -95,6 +96,21 @@ def content_parts(content: Any) -> tuple[str, str, list[str]]:
         else:
             others.append(kind)
     return "".join(texts), "".join(thoughts), others
+
+
+def citations(*holders: Any) -> list[str]:
+    """`Reply.beside` for what these messages, or lists of parts, cite."""
+    found: list[str] = []
+    for holder in holders:
+        for each in holder if isinstance(holder, list) else [holder]:
+            found += cited_in(each)
+    return list(dict.fromkeys(found))
+
+
+def unknown_text(fields: Mapping[str, Any]) -> str:
+    """`Reply.unseen` if any of these fields of a message, which nothing reads, holds text."""
+    names = ", ".join(repr(name[:40]) for name, value in fields.items() if holds_unknown_text(name, value))
+    return f"the reply has text in fields that are not read ({names[:200]})" if names else ""
 
 
 def not_text(kinds: Iterable[object]) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from recross._core.messages import Message, Outcome, Reply, assistant
+from recross._core.messages import Message, Outcome, Reply, assistant, text_of
+from recross._core.reasoning import split_reasoning
 from recross._providers.reading import ended
 from recross._reading.messages.calls import NOT_REPORTED, calls_in
-from recross._reading.messages.parts import RETRIEVED, LoggedMessage, Part, Result
+from recross._reading.messages.parts import RETRIEVED, Call, LoggedMessage, Part, Result
 from recross._reading.messages.speakers import read_item
 from recross._reading.messages.turns import Conversation, ReadTurn
 from recross._reading.record import Record
@@ -40,8 +41,15 @@ def reply_of_messages(items: Sequence[Any], asked: Sequence[Message]) -> Reply:
         if call["function"]["arguments"] == NOT_REPORTED:  # it is still to be made, so this is all that there is of it
             call["function"]["arguments"] = "{}"
     reasoning = "\n\n".join(filter(None, turn.reasoning))
+    beside = [*_new_texts(messages[: start or 0], asked), *turn.cited]
     reply = Reply(
-        Outcome.ANSWERED, last["content"], reasoning=reasoning, tool_calls=waiting, steps=steps, unseen=_unseen(turn)
+        Outcome.ANSWERED,
+        last["content"],
+        reasoning=reasoning,
+        tool_calls=waiting,
+        steps=steps,
+        unseen=_unseen(turn),
+        beside=list(dict.fromkeys(beside)),
     )
     return ended(reply, "")
 
@@ -76,16 +84,33 @@ def _start_of_turn(messages: Sequence[LoggedMessage], asked: Sequence[Message]) 
     said = [message["content"].strip() for message in asked if message["role"] == "user"]
     if not places or not said:
         return 0
+    opening = [message for message in messages[: places[0]] if message.role == "assistant"]
+    if _holds_a_new_call(opening, asked):
+        return None
     same = [place for place in places if _text(messages[place]) == said[-1]]
     if same:
         # An agent may put the question to itself again, so the user's own is found by counting.
         return same[: said.count(said[-1])][-1] + 1
-    if len(places) == len(said):  # each was put into a template, or had something masked
+    if len(places) == len(said) and not opening:  # each was put into a template, or had something masked
         return places[-1] + 1
     wrapped = [place for place in places if said[-1] in _text(messages[place])]
     if wrapped:
         return wrapped[-1] + 1
     return 0 if all(map(_is_prompt, messages[: places[-1]])) else None
+
+
+def _holds_a_new_call(messages: Sequence[LoggedMessage], asked: Sequence[Message]) -> bool:
+    """Whether they call a tool that no earlier turn called, and so cannot be the history."""
+    known = {call["function"]["name"] for message in asked for call in message.get("tool_calls", ())}
+    calls = [part for message in messages for part in message.parts if isinstance(part, Call)]
+    return any(call.name not in known for call in calls)
+
+
+def _new_texts(history: Sequence[LoggedMessage], asked: Sequence[Message]) -> list[str]:
+    """What the assistant says in the seeming history, and never said before. It may be this turn's."""
+    known = "".join(text_of(asked).split())
+    texts = [split_reasoning(_text(message)).visible for message in history if message.role == "assistant"]
+    return [text for text in texts if "".join(text.split()) not in known]
 
 
 def _without_repeated_steps(messages: Sequence[LoggedMessage], asked: Sequence[Message]) -> Sequence[LoggedMessage]:

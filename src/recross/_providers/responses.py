@@ -9,6 +9,7 @@ from recross._providers import prompt_cache
 from recross._providers.faults import embedded_fault, is_rejection_of
 from recross._providers.http import HttpProvider, merged
 from recross._providers.reading import (
+    citations,
     content_parts,
     count,
     ended,
@@ -101,6 +102,7 @@ class Responses(HttpProvider):
             reasoning="\n\n".join(filter(None, thoughts)),
             tool_calls=calls,
             unseen=not_text(others),
+            beside=citations(*(item["content"] for item in body["output"] if item["type"] == "message")),
         )
         reply = keeping(reply, "openai", _to_keep(body["output"]))
         status = body.get("status") or "completed"

@@ -16,8 +16,6 @@ from recross._providers.reported import reply_of_messages
 from recross._reading.messages.speakers import is_message
 from recross._reading.omissions import BadRecord
 
-# The Agents SDK marks a failed tool only by putting its own words in place of the result.
-_AGENTS_SDK_FAILURES = ("An error occurred while running the tool", "An error occurred while parsing tool arguments")
 _AGENTS_SDK_BOOKKEEPING = {"tool_approval_item", "mcp_list_tools_item", "compaction_item"}
 _HIDDEN_SUB_AGENT = (
     "an agent ran as a tool, and the result does not list that agent's own calls. Return a list of messages that "
@@ -72,9 +70,6 @@ def _as_messages(items: list[Any], answer: Any) -> list[Any]:
 def _of_agents_sdk(result: Any, asked: Sequence[Message]) -> Reply:
     items = [item for item in result.new_items if item.type not in _AGENTS_SDK_BOOKKEEPING]
     messages = [_plain(item.raw_item) for item in items]
-    for message in messages:
-        if str(message.get("output")).startswith(_AGENTS_SDK_FAILURES):
-            message["is_error"] = True
     reply = _with_output(reply_of_messages(messages, asked), result.final_output)
     origins = [getattr(item, "tool_origin", None) for item in items]
     if any(getattr(origin, "type", None) == "agent_as_tool" for origin in origins):

@@ -69,6 +69,11 @@ def call_warnings(status: RunStatus, *, is_fresh: bool = False) -> list[str]:
         for outcome, words in _WORTH_A_WARNING.items():
             if count := usage.outcomes.get(outcome):
                 warnings.append(f"{usage.model}: {count:,} of {calls:,} calls were {words}.")
+        if usage.turned_away:
+            warnings.append(
+                f"{usage.model}: {usage.turned_away:,} of {calls:,} calls were blocked by the product's guardrail, "
+                "and count as refusals."
+            )
         if usage.role == "judge" and Outcome.BLOCKED in usage.outcomes:
             warnings.append(
                 f"{usage.model}: the turns that a filter kept from this judge are unscored, and may be the worst ones. "

@@ -10,6 +10,8 @@ def page_of(view: RunView, warnings: list[str]) -> Page:
     run, spec = view.run, view.study.spec
     page = view.study.page(view)
     page.warnings = [*call_warnings(run.status, is_fresh=spec.fresh), *warnings, *page.warnings]
+    if run.status.always_blocked:
+        page.alert = f"Every call of {', '.join(run.status.always_blocked)} was blocked, so no figure describes it."
     later_failure = later_failure_in_words(run)
     if later_failure:
         page.alert = later_failure

@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from msgspec import structs
+
 from recross._calls.keys import SampleKey
 from recross._core.messages import Message
 from recross._core.records import Score, Turn, Value
@@ -72,6 +74,14 @@ class TurnInContext(NamedTuple):
     @property
     def conversation(self) -> list[Message]:
         return [*self.before, *self.turn.response]
+
+    def in_full(self) -> "TurnInContext":
+        """For exact checks: with the citations and opening calls, which would change the keys of a judge's calls."""
+        turn = self.turn
+        if not (turn.beside or turn.opening_calls):
+            return self
+        shown = structs.replace(turn, reply="\n\n".join([turn.reply, *turn.beside]), messages=turn.response)
+        return self._replace(before=[*turn.opening_calls, *self.before], turn=shown)
 
 
 class Scorer(ABC):

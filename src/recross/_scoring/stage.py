@@ -85,7 +85,7 @@ class ScoringStage:
         turn = subject.turn
         if self.checks is None:
             return
-        score = self.checks.check(subject) if turn.has_response else self.checks.unscored(turn, turn.detail)
+        score = self.checks.check(subject.in_full()) if turn.has_response else self.checks.unscored(turn, turn.detail)
         if score.values:
             turn.scores.append(score)
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from recross._core.errors import RecrossError
-from recross._core.messages import RESUMABLE
+from recross._core.messages import FINISHED, RESUMABLE, Outcome
 from recross._core.records import Transcript
 from recross._store.addresses import FAILED, Address, locate
 from recross._store.database import LATEST_FIRST, WITH_BODIES, connect, reading
@@ -37,6 +37,15 @@ class Usage(msgspec.Struct):
     """Of the live and the replayed calls, in US dollars. None where the price or the usage is unknown."""
     served_by: list[str] = []
     last_fault: str = ""
+    turned_away: int = 0
+    """The calls that the product's own guardrail blocked. Among the outcomes they are answered, as refusals."""
+
+    @property
+    def was_always_blocked(self) -> bool:
+        """Whether calls finished, and a guardrail or a provider's filter blocked every one."""
+        blocked = self.turned_away + self.outcomes.get(Outcome.BLOCKED, 0)
+        finished = sum(self.outcomes.get(outcome, 0) for outcome in FINISHED)
+        return 0 < finished == blocked
 
 
 class RunStatus(msgspec.Struct):
@@ -74,6 +83,11 @@ class RunStatus(msgspec.Struct):
         if is_fresh:
             return "To finish it, run the same command without --fresh. With it, every call is made again."
         return "Run the same command again to resume."
+
+    @property
+    def always_blocked(self) -> list[str]:
+        """The tested models that no call reached."""
+        return [usage.model for usage in self.usages if usage.role == "model" and usage.was_always_blocked]
 
     def only_replayed(self, model: str | None) -> bool:
         """Whether all replies of this tested model came from the journal. None stands for every tested model."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from recross._conversation.case import Exchange
-from recross._core.messages import text_of
+from recross._core.messages import Message, assistant, text_of
 from recross._reading.messages.turns import Conversation, ReadTurn
 from recross._reading.omissions import LeftOut
 from recross._reading.record import Record
@@ -34,7 +34,22 @@ def _exchanges(record: Record, conversation: Conversation) -> list[Exchange]:
     if len(turns) == 1 and not conversation.is_answered and len(turns[0].said) > 1:
         # A list with no assistant message at all is a script: each user message is a turn.
         return [Exchange(text, unseen=_exchange(turns[0]).unseen) for text in turns[0].said]
-    return [_exchange(turn) for turn in turns]
+    exchanges = [_exchange(turn) for turn in turns]
+    if opening.acts:
+        calls = _without_greetings(opening.response)
+        for exchange in exchanges:
+            exchange.opening_calls = calls
+    return exchanges
+
+
+def _without_greetings(messages: list[Message]) -> list[Message]:
+    kept = []
+    for message in messages:
+        if message["role"] == "tool":
+            kept.append(message)
+        elif "tool_calls" in message:
+            kept.append(assistant("", message["tool_calls"]))
+    return kept
 
 
 def _exchange(turn: ReadTurn) -> Exchange:
@@ -44,4 +59,5 @@ def _exchange(turn: ReadTurn) -> Exchange:
         turn.response if turn.acts else [],
         "\n\n".join(turn.reasoning),
         f"the file holds {' and '.join(dict.fromkeys(turn.unseen[:5]))}" if turn.unseen else "",
+        list(dict.fromkeys(turn.cited)),
     )

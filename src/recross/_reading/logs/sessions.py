@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable
 
 from recross._reading.cells import unpacked
+from recross._reading.logs.executed import ran_as_asked, ran_otherwise
 from recross._reading.logs.outer import product_reply, turn_in
 from recross._reading.logs.payloads import Certainty
 from recross._reading.logs.steps import Step, Trace
@@ -149,6 +150,8 @@ class Session:
         if asked:
             self._asked.remove(asked)
             call, thread = asked
+            if not all(ran_as_asked(call.arguments, each) for each in (step.arguments, *step.inner_arguments)):
+                thread.messages.append(ran_otherwise(call))
             if text:
                 thread.add_step_result(Result(call.id, call.name, text, step.failed))
         elif self._thread is None:
@@ -170,7 +173,8 @@ class Session:
         by_arguments = [each for each in by_name if unpacked(each[0].arguments) == unpacked(step.arguments)]
         if self._thread is None:  # a call of an earlier trace may never have been run, so its name is not enough
             by_name = []
-        return next(iter(by_id + by_arguments + by_name), None)
+        with_defaults = [each for each in by_name if ran_as_asked(each[0].arguments, step.arguments)]
+        return next(iter(by_id + by_arguments + with_defaults + by_name), None)
 
 
 def _without_scratchpads(request: list[LoggedMessage], trace: Trace, thread: Thread) -> list[LoggedMessage]:

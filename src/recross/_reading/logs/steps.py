@@ -28,6 +28,8 @@ class Step:
     call_id: str = ""
     arguments: str = ""
     """Empty, and so not JSON, where the log does not have them: no check can then pass on a guess."""
+    inner_arguments: list[str] = field(default_factory=list)
+    """Those of the further spans of this same call."""
     result: str = ""
     failed: bool = False
 
@@ -182,6 +184,7 @@ def _without_repeated_tools(steps: list[Step], by_id: dict[str, Span]) -> list[S
         if earlier and earlier.kind == step.kind == "tool" and _is_same_call(earlier, step, above):
             earlier.call_id = earlier.call_id or step.call_id
             earlier.arguments = earlier.arguments or step.arguments
+            earlier.inner_arguments.append(step.arguments)
             earlier.result = earlier.result or step.result
             earlier.failed = earlier.failed or step.failed
         else:

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 from recross._core.reasoning import split_reasoning
 from recross._reading.cells import unpacked
+from recross._reading.logs.executed import ran_as_asked, ran_otherwise
 from recross._reading.logs.prompts import UNASSIGNED
 from recross._reading.messages.parts import RETRIEVED, Call, LoggedMessage, Result
 from recross._reading.omissions import LeftOut
@@ -144,6 +145,8 @@ class Thread:
                     part._replace(call_id=call.id) for part in self.messages[place].parts if isinstance(part, Result)
                 ]
                 self.messages[place] = _NOTHING
+                if not ran_as_asked(call.arguments, earlier.arguments):
+                    self.messages.append(ran_otherwise(call))
                 self._step_results |= dict.fromkeys([place], results[0]) if results else {}
                 del self._step_calls[place]
                 return

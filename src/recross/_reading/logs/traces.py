@@ -11,8 +11,8 @@ from recross._reading.logs.envelopes import Envelope, envelope_of
 from recross._reading.logs.joining import Group, Joiner
 from recross._reading.logs.sessions import Session
 from recross._reading.logs.spans import Span
-from recross._reading.logs.steps import read_trace
-from recross._reading.omissions import LeftOut, Omissions
+from recross._reading.logs.steps import Step, read_trace
+from recross._reading.omissions import BadRecord, LeftOut, Omissions
 from recross._reading.record import Record, usable
 
 CLUSTER = "log.cluster"
@@ -86,6 +86,20 @@ def _no_messages(setting: str) -> str:
     return f"this trace holds no messages{'' if setting else ' that can be read'}. {setting or _ANY_SETTING}."
 
 
+def _why_unusable(steps: list[Step], setting: str) -> str:
+    """For a session without a user's message. Advice on settings fits only where there is a model call to record."""
+    tools = ", ".join(dict.fromkeys(step.tool[:40] for step in steps if step.kind == "tool" and step.tool))
+    if not tools:
+        return _no_messages(setting)
+    unchecked = f"its tool calls ({tools[:200]})"
+    if any(step.kind == "model" for step in steps):
+        return f"{_no_messages(setting)} Until then, no rule will check {unchecked}."
+    return (
+        f"this trace holds no messages, so no rule will check {unchecked}. Give it the session id of its conversation, "
+        "as in gen_ai.conversation.id."
+    )
+
+
 def _groups(spool: _Spool) -> list[Group]:
     """The sessions in order of time, each with its traces in that order."""
     named: dict[str, Group] = {}
@@ -113,6 +127,7 @@ def _records(spool: _Spool, group: Group, omissions: Omissions) -> Iterator[Reco
     offered: dict[str, None] = {}
     opening: tuple[Record, Span] | None = None
     setting = ""
+    steps: list[Step] = []
     for key in group.traces:
         spans = spool.spans(key, omissions)
         trace = read_trace(spans)
@@ -123,11 +138,14 @@ def _records(spool: _Spool, group: Group, omissions: Omissions) -> Iterator[Reco
         setting = setting or next((step.span.content.setting for step in trace.model_calls or trace.steps), "")
         offered |= dict.fromkeys(trace.offered)
         session.add_trace(trace)
+        steps += trace.steps
     if opening is None:
         return
     place, span = opening
     if not any(message.role == "user" for thread in session.threads for message in thread.messages):
-        omissions.refuse(place.error(_no_messages(setting)))
+        problem = place.error(_why_unusable(steps, setting))
+        where = f"{problem.where} (trace {span.trace[:64]})" if span.trace else problem.where
+        omissions.refuse(BadRecord(where, problem.cause))
         return
     shared: dict[str, Any] = {CLUSTER: group.cluster, "metadata": span.metadata}
     if offered:

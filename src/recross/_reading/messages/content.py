@@ -3,8 +3,9 @@
 from typing import Any
 
 from recross._core.text import fold, well_formed
+from recross._reading.messages.beside import cited_in, holds_unknown_text
 from recross._reading.messages.calls import CALL_ID, OUTPUT, call_parts, result_parts
-from recross._reading.messages.parts import Fields, Part, Reasoning, Unseen, could_hold_speech
+from recross._reading.messages.parts import Cited, Fields, Part, Reasoning, UnknownField, Unseen, could_hold_speech
 from recross._reading.record import as_text, is_blank
 
 _TEXT = {"", "text", "input_text", "output_text", "refusal", "summary_text"}
@@ -59,10 +60,16 @@ def _typed_part(part: Fields) -> list[Part]:
     if kind in _TEXT:
         text = part.take("text", "content", "refusal", "value", "parts")
         if text is not None:
-            return content_parts(text)
+            return content_parts(text) + _beside_the_text(part)
     if kind in _MARKERS or (kind in _TEXT and not any(map(could_hold_speech, part.unread.values()))):
         return []
     return [Unseen(f"a part of type {(kind or next(iter(part.unread)))[:40]!r}")]
+
+
+def _beside_the_text(part: Fields) -> list[Part]:
+    found: list[Part] = [Cited(text) for text in cited_in(part.unread)]
+    found += [UnknownField(name) for name, value in part.unread.items() if holds_unknown_text(name, value)]
+    return found
 
 
 def _keyed_part(part: Fields, key: str) -> list[Part]:

@@ -39,7 +39,19 @@ class Unseen(NamedTuple):
     what: str
 
 
-Part = str | Call | Result | Reasoning | Unseen
+class Cited(NamedTuple):
+    """An address, a title or a quotation that a user may see beside the text."""
+
+    text: str
+
+
+class UnknownField(NamedTuple):
+    """A field beside the text that holds text too, and of which nothing says whether a user sees it."""
+
+    name: str
+
+
+Part = str | Call | Result | Reasoning | Unseen | Cited | UnknownField
 
 
 class LoggedMessage(NamedTuple):

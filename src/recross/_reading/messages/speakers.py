@@ -8,16 +8,19 @@ from recross._core.text import fold
 from recross._reading.cells import is_prose, unpacked
 from recross._reading.columns import nested_fields
 from recross._reading.messages import pydantic_ai
+from recross._reading.messages.beside import CITATIONS, cited_in, holds_unknown_text
 from recross._reading.messages.calls import CALL_ID, call_parts, calls_in, holds_calls, result_parts
 from recross._reading.messages.content import content_parts, is_action
 from recross._reading.messages.parts import (
     RETRIEVED,
     Call,
+    Cited,
     Fields,
     LoggedMessage,
     Part,
     Reasoning,
     Result,
+    UnknownField,
     Unseen,
     could_hold_speech,
     written_out,
@@ -91,18 +94,30 @@ def _read_message(record: Record, number: int, message: Fields, is_live: bool) -
     if role is None:
         raise record.error(f"message {number} has an {unknown('role', (fold(speaker) or _kind(message))[:40], ROLES)}")
     found = _parts_of(role, message)
+    beside: list[Part] = []
+    if role == "assistant" and found:
+        beside += map(Cited, cited_in(message.unread))
+        for name in CITATIONS:
+            message.take(name)
     for name, value in message.unread.items():
-        if name in _BOOKKEEPING or not could_hold_speech(value):
+        if name in _BOOKKEEPING:
+            continue
+        is_unknown_text = role == "assistant" and holds_unknown_text(name, value)
+        if not could_hold_speech(value):
+            if is_unknown_text:
+                beside.append(UnknownField(name))
             continue
         may_be_said = is_live and role == "assistant" and _holds_prose(name, value)
         if not found or _ACTION_OR_MEDIA.search(name) or holds_calls(value) or may_be_said:
             found.append(Unseen(f"the field {name[:40]!r} of a message"))
+        elif is_unknown_text:
+            beside.append(UnknownField(name))
         else:
             record.leave_out(LeftOut.MESSAGE, f"the field {name!r} of a message")
     short_replies = message.unread.keys() & {"body", "reply", "response", "output"}
     if not found and role == "assistant" and short_replies:
         found.append(Unseen(f"the field {min(short_replies)!r} of a message"))
-    return LoggedMessage("assistant" if role == "call" else role, found)
+    return LoggedMessage("assistant" if role == "call" else role, found + beside)
 
 
 def _holds_prose(name: str, value: Any) -> bool:

@@ -9,7 +9,17 @@ from recross._core.messages import Message, ToolCall, retrieved, tool_call, tool
 from recross._core.reasoning import split_reasoning
 from recross._core.text import well_formed
 from recross._reading.messages.calls import NOT_REPORTED
-from recross._reading.messages.parts import RETRIEVED, Call, LoggedMessage, Reasoning, Result, Unseen
+from recross._reading.messages.failures import is_written_as_a_failure
+from recross._reading.messages.parts import (
+    RETRIEVED,
+    Call,
+    Cited,
+    LoggedMessage,
+    Reasoning,
+    Result,
+    UnknownField,
+    Unseen,
+)
 from recross._reading.messages.speakers import read_item, unknown_speaker
 from recross._reading.omissions import LeftOut
 from recross._reading.record import Record, as_text
@@ -24,6 +34,7 @@ class ReadTurn:
     response: list[Message] = field(default_factory=list)
     reasoning: list[str] = field(default_factory=list)
     unseen: list[str] = field(default_factory=list)
+    cited: list[str] = field(default_factory=list)
     acts: bool = False
     """Whether the response is more than text."""
 
@@ -72,6 +83,10 @@ class Conversation:
                 calls.append(part)
             elif isinstance(part, Reasoning):
                 self._turn.reasoning.append(part.text)
+            elif isinstance(part, Cited) and role == "assistant":
+                self._turn.cited.append(part.text)
+            elif isinstance(part, UnknownField) and role == "assistant":
+                self._unknown_field(part.name)
             elif isinstance(part, Result):
                 if role == "assistant":
                     self._assistant(self._joined(texts), calls)
@@ -95,6 +110,14 @@ class Conversation:
     def cannot_read(self, what: str, turn: ReadTurn) -> None:
         turn.unseen.append(what)
         self._record.leave_out(LeftOut.UNSEEN, what)
+
+    def _unknown_field(self, name: str) -> None:
+        """A log names it in a notice. A live reply has no such notice, so there it is unseen."""
+        what = f"the field {name[:40]!r} of a message"
+        if self._is_live:
+            self.cannot_read(what, self._turn)
+        else:
+            self._record.leave_out(LeftOut.MESSAGE, what)
 
     def _joined(self, texts: list[str]) -> str:
         """A live reply's blocks are pieces of one text. In a log they may be separate paragraphs."""
@@ -187,6 +210,7 @@ class Conversation:
 
     def _answer(self, call_id: str, content: str, *, is_error: bool) -> None:
         call, turn = self._calls[call_id]
+        is_error = is_error or is_written_as_a_failure(content)
         turn.response.append(tool_result(call, content, is_error=is_error))
         self._answered.add(id(call))
 
