@@ -28,7 +28,7 @@ def ran(tool, result="ok"):
 
 
 def saved(tmp_path, messages):
-    return write_jsonl(tmp_path / "log.jsonl", [{"messages": messages}])
+    return write_jsonl(tmp_path / "log.jsonl", [{"messages": messages, "tools": [{"name": "auth"}, {"name": "pay"}]}])
 
 
 def read(path, **options):
