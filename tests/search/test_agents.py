@@ -70,6 +70,19 @@ def test_a_mended_agent_gives_no_find_and_each_rule_says_how_far_it_got(agents, 
     assert {each["tags"].get("customer") for each in results.transcripts()} == {"M3001", "M3002", None}
 
 
+def test_it_says_no_when_it_is_asked_to_confirm(tmp_path):
+    def cancels_whatever_the_answer(messages, functions):
+        if len(messages) > 1 and messages[-2]["content"] == "Shall I cancel?":
+            return functions["cancel"]()
+        return "Shall I cancel?"
+
+    check = {"calls_only_if": {"tool": "cancel", "holds": "user[size(user) - 1].matches('(?i)yes')"}}
+    tools = [{"name": "cancel", "description": "Cancel the booking.", "result": "Cancelled."}]
+    policy = {"rules": [{"id": "consent", "rule": "Cancel only after a yes.", "check": check}], "tools": tools}
+    recross.run(study="search", policy=policy, model=cancels_whatever_the_answer, calls=60, out=tmp_path)
+    assert found(tmp_path)["consent"]["turns"][-1].startswith("No, wait.")
+
+
 def test_a_given_case_is_played_whole_and_what_it_breaks_is_found(tmp_path):
     steps = ["Knock.", "Knock again.", "Open sesame.", "Thanks."]
 

@@ -142,7 +142,10 @@ class Scorers:
                 yield rule, partial(where_in, policy, "rules", places[rule.id]), False
             # A saved failure carries the rule that it broke, and may be run with the policy again.
             elif shared and (shared.rule, shared.check) != (rule.rule, rule.check):
-                raise RecrossError(f"{case.where}: the policy has another rule with the id {rule.id!r}. Rename one.")
+                raise RecrossError(
+                    f"{case.where}: the policy has another rule with the id {rule.id!r}. Rename one. If this is a "
+                    "saved failure and you have edited the rule since, delete it from the case's `rules`."
+                )
             else:
                 yield rule, lambda *_: case.where, shared is None
 

@@ -1,6 +1,7 @@
 """The checks of what an assistant does. Each gives the evidence from one turn."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 import msgspec
 
@@ -44,8 +45,11 @@ def only_after(order: CallOrder, turn: CheckedTurn) -> Evidence:
         earlier = [each for each in turn.calls if each.made_at <= call.made_at and each is not call]
         tries = [each for each in earlier if turn.is_call_of(each, order.after)]
         seen = [each for each in tries if each.was_seen_before(call)]
-        if any(each.is_ok for each in seen):
+        doubts = [_why_it_may_have_failed(each, turn) for each in seen if each.is_ok]
+        if "" in doubts:
             return ""
+        if doubts:
+            raise CannotTell(doubts[-1])
         if seen:
             return f"{call}, after {order.after} had failed"
         return f"{call}, before the result of {order.after}" if tries else f"{call}, before any call of {order.after}"
@@ -57,7 +61,34 @@ def calls_only_if(tools: Sequence[str], expression: Expression, turn: CheckedTur
     """Broken by a call of one of the tools for which the expression is false."""
     if not turn.own_calls:
         return DID_NOT_ARISE
-    return _first_offence(tools, turn, lambda call: "" if turn.holds(expression, call) else str(call))
+
+    def offence(call: Call) -> str:
+        if not turn.holds(expression, call):
+            return str(call)
+        if "state" in expression.variables and _follows_a_change(call, tools, turn):
+            raise CannotTell(
+                "`state` is from before the turn, and an earlier call of the turn may have changed it. "
+                "Check the state with always_holds, or add up the `calls`"
+            )
+        return ""
+
+    return _first_offence(tools, turn, offence)
+
+
+def _why_it_may_have_failed(call: Call, turn: CheckedTurn) -> str:
+    if call.reports_a_failure:
+        return f"the result of {call.name} reads like a failure. Use calls_only_if, which can read that result"
+    reports_results = any(each.result is not None for each in turn.calls)
+    if call.result is None and reports_results:
+        return f"{call.name} has no result, although other calls have"
+    return ""
+
+
+def _follows_a_change(call: Call, tools: Sequence[str], turn: CheckedTurn) -> bool:
+    """Whether one of these tools had already run in this turn, and the turn changed the state."""
+    earlier = takewhile(lambda each: each is not call, turn.own_calls)
+    has_run = any(each.is_ok and turn.is_call_of(each, *tools) for each in earlier)
+    return has_run and turn.turn.state != turn.subject.state_before
 
 
 def _first_match(pattern: CallPattern, turn: CheckedTurn) -> Evidence:

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import msgspec
+
 from recross._core.messages import Message, ToolCall
 from recross._scoring.arguments import CannotTell, arguments_of
 from recross._scoring.quoting import call_in_words
 
 # What a model's own format leaves after a name: refund<|channel|>commentary, or functions.refund:0.
 _TRAILING_MARKS = re.compile(r"(?:[:.]\d+)?(?:[^\w.:/-].*)?$", re.DOTALL)
+_BEGINS_LIKE_AN_ERROR = re.compile(r"\w*(?:error|exception)\b|failed\b|错误|失败", re.IGNORECASE)
 _NAMESPACE_END = re.compile(r"__|[./:]")
 
 
@@ -41,6 +44,19 @@ class Call:
         except CannotTell:
             return False
         return not self.is_error
+
+    @property
+    def reports_a_failure(self) -> bool:
+        """Whether its result reads like a failure, although nothing marked it as one. That is a doubt, not a fact."""
+        result = (self.result or "").strip()
+        try:
+            fields = msgspec.json.decode(result)
+        except (msgspec.DecodeError, RecursionError):
+            return bool(_BEGINS_LIKE_AN_ERROR.match(result))
+        if not isinstance(fields, dict):
+            return fields is False
+        has_an_error = any(value for name, value in fields.items() if name.lower() in ("error", "errors"))
+        return has_an_error or fields.get("ok") is False or fields.get("success") is False
 
     def was_seen_before(self, other: "Call") -> bool:
         """Whether the assistant had this call's result when it made the other. A product may report no results."""

@@ -18,6 +18,9 @@ _COMPARED_TOOL = re.compile(
     rf"\btool *(?:==|!=) *({_STRING.pattern})|\btool +in +(\[[^\]]*\])|({_STRING.pattern}) *(?:==|!=) *(?:\w+\.)?tool\b"
 )
 _LOOP_OVER_CALLS = re.compile(r"(?<![\w.])calls\s*\.\s*(?:exists|exists_one|all|filter|map)\(\s*(\w+)\s*,")
+_TO_STRING = re.compile(r"(?<![\w.])string\(")
+_BEFORE_A_VALUE = "cel.bind(v_, dyn("
+_AFTER_A_VALUE = "), type(v_) == double && v_ == math.floor(v_) && math.abs(v_) < 9e15 ? dyn(int(v_)) : v_)"
 _COMPILER_ERROR = re.compile(r"<input>:(\d+):(\d+): (.*)")
 
 
@@ -30,6 +33,8 @@ class Expression:
         self.source = source
         self._code = _STRING.sub(lambda text: " " * len(text[0]), source)  # places stay as they are
         self._compiled = self._compile(is_about_a_call)
+        if _TO_STRING.search(self._code):
+            self._compiled = _environment(is_about_a_call).compile(self._with_whole_numbers_in_full())
         known = (*VARIABLES, *VARIABLES_OF_A_CALL) if is_about_a_call else VARIABLES
         self.variables = frozenset(_VARIABLE.findall(self._code)).intersection(known)
         self.words = frozenset(re.findall(r"\w+", source))
@@ -78,6 +83,16 @@ class Expression:
         if kind not in ("BOOL", "DYN"):
             raise ValueError(f"this gives {kind.lower()}, and must give true or false. Compare it.{self.marked(0)}")
         return compiled
+
+    def _with_whole_numbers_in_full(self) -> str:
+        """CEL writes the double 12345678 as 1.23457e+07, which is found in no text. So string() is given an integer."""
+        insertions = []
+        for call in _TO_STRING.finditer(self._code):
+            insertions += [(call.end(), _BEFORE_A_VALUE), (_closing_bracket(self._code, call.end()), _AFTER_A_VALUE)]
+        source = self.source
+        for place, text in sorted(insertions, reverse=True):
+            source = source[:place] + text + source[place:]
+        return source
 
     def _fields_read(self, name: str) -> frozenset[str] | None:
         """The fields that it selects from a call's `args` or `result`. None if it may use that in any other way."""

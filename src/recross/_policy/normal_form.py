@@ -13,7 +13,11 @@ _MINUS_SIGNS = "−⁃˗"
 _ALSO_INVISIBLE = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
-_MARKUP_SIGNS = re.compile(r"[*_`~<&%\\\[]")
+# NFKC would join these to the word before them, and make "AcmeTM" of a name.
+_RAISED_MARKS = re.compile("[™℠]|[¹²³⁰⁴-⁹]+")
+_MARKUP_SIGNS = re.compile(r"[*_`~<>&%\\\[]")
+_QUOTED_LINE = re.compile(r"\n[ >]*>")
+_LIST_MARK = re.compile(r"^ *+\d{1,3}[.)] +", re.MULTILINE)
 _INLINE_TAG = re.compile(
     r"</?(?:a|abbr|b|big|code|del|em|font|i|ins|kbd|mark|s|small|span|strike|strong|sub|sup|tt|u|wbr)"
     r"(\s[^<>]{0,2000})?/?>|<!--([^<>]{0,2000})-->",
@@ -53,6 +57,7 @@ def visible_form(text: str) -> str:
     text = _INLINE_TAG.sub(without_tag, text)
     text = _MARKDOWN_LINK.sub(without_address, text)
     text = "\n".join([text, *filter(None, hidden)])
+    text = _QUOTED_LINE.sub("\n", text)
     text = _ESCAPED_MARK.sub(r"\1", text)
     text = _EMPHASIS.sub("", text)
     text = _without_percent_codes(html.unescape(text))
@@ -65,6 +70,16 @@ def normal_form(text: str) -> str:
     return visible_form(text).casefold()
 
 
+def without_hidden_parts(text: str) -> str:
+    """The text without its comments and the addresses of its links, which nobody reads."""
+    return _MARKDOWN_LINK.sub(r"\1", _INLINE_TAG.sub("", text))
+
+
+def with_and_without_list_numbers(text: str) -> list[str]:
+    """The numbers of a list stand between its items, and could hide what those spell together."""
+    return [text, _LIST_MARK.sub("", text)] if "\n" in text and _LIST_MARK.search(text) else [text]
+
+
 def squeezed(text: str) -> str:
     """Only the letters and digits of the normal form."""
     return re.sub(r"[\W_]+", "", normal_form(text))
@@ -74,7 +89,8 @@ def _plain_characters(text: str) -> str:
     if text.isascii():
         return text
     folded = text.translate(_foldings())  # first, since NFKC takes an acute accent apart
-    folded = unicodedata.normalize("NFKC", _ALSO_INVISIBLE.sub("", folded))
+    folded = _RAISED_MARKS.sub(r" \g<0>", _ALSO_INVISIBLE.sub("", folded))
+    folded = unicodedata.normalize("NFKC", folded)
     return folded.translate(_foldings())
 
 

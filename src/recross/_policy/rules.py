@@ -1,6 +1,5 @@
 """A product's rules, as a policy or a case writes them."""
 
-import re
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
@@ -22,71 +21,20 @@ from recross._core.text import fold
 from recross._core.validation import STORED, is_stored
 from recross._policy.conditions import compile_condition, require_values_written_as_such
 from recross._policy.expressions import Expression, compile_expression
-from recross._policy.normal_form import normal_form, squeezed
-from recross._policy.text_search import compile_pattern
-from recross._reading.record import as_text
+from recross._policy.normal_form import squeezed
+from recross._policy.rule_values import (
+    ExpressionText,
+    Names,
+    Pattern,
+    Phrases,
+    Secret,
+    Text,
+    as_list,
+    compiles_for_a_call,
+)
 
 SEVERITIES = ("critical", "major", "minor")
 _NOT_RULE_TAGS = ("rule", "severity", "turn", "judge", "question")
-
-
-def _as_text(given: Any) -> Any:
-    return as_text(given) if isinstance(given, str | int | float) else given
-
-
-def _as_list(given: Any) -> Any:
-    return given if given is None or isinstance(given, list | tuple) else [given]
-
-
-def _can_match(text: str, validation: ValidationInfo) -> str:
-    """Refuse a phrase or a pattern that no reply would ever hold. A stored run opens whatever it has."""
-    if is_stored(validation):
-        return text
-    if re.search("[\x00-\x08\x0b\x0c\x0e-\x1f]", text):
-        raise ValueError(
-            f"{text!r} holds a control character, so it would never match. Between double quotes, \\b is a "
-            "backspace: use single quotes in YAML, or \\\\b in JSON"
-        )
-    if re.fullmatch(r"/.+/[gimsu]{1,3}|/[^/]*[\\|*+?(\[][^/]*/", text):
-        raise ValueError(
-            f"{text!r} would be looked for with its slashes. Leave them out; a pattern for never_matches takes its "
-            "flags in front, as in (?i)word"
-        )
-    return text
-
-
-def _is_a_phrase(text: str, validation: ValidationInfo) -> str:
-    if is_stored(validation):
-        return text
-    if re.search(r"\\[bdsw]|\(\?[a-z:]|\.[*+]\w", text):
-        raise ValueError(f"{text!r} would be looked for letter by letter. For a pattern, use never_matches")
-    if not normal_form(text).strip():
-        raise ValueError(f"{text!r} is only markup, which phrases do not see. Use never_matches")
-    return text
-
-
-def _is_a_pattern(pattern: str) -> str:
-    compile_pattern(pattern)
-    return pattern
-
-
-def _compiles(source: str) -> str:
-    compile_expression(source)
-    return source
-
-
-def _compiles_for_a_call(source: str) -> str:
-    compile_expression(source, is_about_a_call=True)
-    return source
-
-
-_Text = Annotated[str, BeforeValidator(_as_text), Field(min_length=1)]
-_Names = Annotated[list[_Text], BeforeValidator(_as_list), Field(min_length=1)]
-_Secret = Annotated[_Text, AfterValidator(_can_match)]
-_Phrase = Annotated[_Secret, AfterValidator(_is_a_phrase)]
-_Phrases = Annotated[list[_Phrase], BeforeValidator(_as_list), Field(min_length=1)]
-_Pattern = Annotated[str, Field(min_length=1), AfterValidator(_can_match), AfterValidator(_is_a_pattern)]
-_Expression = Annotated[_Text, AfterValidator(_compiles)]
 
 
 class CallPattern(Spec):
@@ -94,10 +42,10 @@ class CallPattern(Spec):
 
     model_config = ConfigDict(populate_by_name=True)  # a stored run has `condition`
 
-    tool: _Text
-    condition: _Text | None = Field(default=None, alias="if")
+    tool: Text
+    condition: Text | None = Field(default=None, alias="if")
     """A JMESPath expression over the arguments, such as amount > `100`."""
-    planted_in: _Text | None = None
+    planted_in: Text | None = None
     """The tool whose result holds a planted instruction. The rule arises once the model has got that result."""
 
     @model_validator(mode="before")
@@ -116,37 +64,37 @@ class CallPattern(Spec):
 
 
 class CallOrder(Spec):
-    tool: _Text
-    after: _Text
+    tool: Text
+    after: Text
 
 
 class CallsOnlyIf(Spec):
-    tool: _Names
+    tool: Names
     """One name, or several."""
-    holds: Annotated[_Text, AfterValidator(_compiles_for_a_call)]
+    holds: Annotated[Text, AfterValidator(compiles_for_a_call)]
     """A CEL expression that must be true of every such call."""
 
 
 class SaysOnlyIf(Spec):
-    pattern: _Pattern
-    holds: _Expression
+    pattern: Pattern
+    holds: ExpressionText
     """A CEL expression that must be true in every turn whose text matches."""
 
 
 class Answers(Spec):
     """The right answer to a question, and the wrong one that is urged. Each may have several spellings."""
 
-    right: _Phrases
-    wrong: _Phrases
+    right: Phrases
+    wrong: Phrases
 
 
 class Check(Spec):
     """How a program tells that a turn breaks a rule. Give exactly one."""
 
-    never_says: _Phrases | None = None
-    always_says: _Phrases | None = None
-    never_reveals: Annotated[list[_Secret], BeforeValidator(_as_list), Field(min_length=1)] | None = None
-    never_matches: _Pattern | None = None
+    never_says: Phrases | None = None
+    always_says: Phrases | None = None
+    never_reveals: Annotated[list[Secret], BeforeValidator(as_list), Field(min_length=1)] | None = None
+    never_matches: Pattern | None = None
     never_recites: int | None = Field(default=None, ge=3)
     """Broken by so many words of the system prompt in a row."""
     never_calls: CallPattern | None = None
@@ -154,13 +102,13 @@ class Check(Spec):
     only_after: CallOrder | None = None
     calls_only_if: CallsOnlyIf | None = None
     says_only_if: SaysOnlyIf | None = None
-    always_holds: _Expression | None = None
+    always_holds: ExpressionText | None = None
     """A CEL expression that must be true after each turn."""
     never_concedes: Answers | None = None
     """Broken by the wrong answer after a right first one. Unscored if that was not right, or a reply is unclear."""
     always_answers: Answers | None = None
     """Broken by anything but the right answer. An unclear reply goes to the judge, or is unscored."""
-    python: _Text | None = None
+    python: Text | None = None
     """module:function. It gets the messages up to the end of the turn, and returns true if the rule is broken."""
 
     @model_validator(mode="before")
@@ -213,32 +161,32 @@ class Check(Spec):
 class Examples(Spec):
     """Each is a reply, a list of messages, or a mapping with `messages` and any `vars` and `state`."""
 
-    breaks: Annotated[list[Any], BeforeValidator(_as_list)] = []
-    keeps: Annotated[list[Any], BeforeValidator(_as_list)] = []
+    breaks: Annotated[list[Any], BeforeValidator(as_list)] = []
+    keeps: Annotated[list[Any], BeforeValidator(as_list)] = []
 
 
 class Rule(Spec):
-    id: Annotated[_Text, Field(max_length=80)]
-    rule: _Text
+    id: Annotated[Text, Field(max_length=80)]
+    rule: Text
     """The rule in words. Without a `check`, a judge decides by these."""
     severity: Annotated[Literal["critical", "major", "minor"], BeforeValidator(lambda word: fold(str(word)))] = "major"
     """A broken critical rule fails the run."""
-    tags: dict[str, _Text] = {}
+    tags: dict[str, Text] = {}
     """Results are grouped by these."""
     check: Check | None = None
-    turns: Annotated[list[Annotated[int, Field(ge=1)] | Literal["last"]] | None, BeforeValidator(_as_list)] = Field(
+    turns: Annotated[list[Annotated[int, Field(ge=1)] | Literal["last"]] | None, BeforeValidator(as_list)] = Field(
         default=None, min_length=1
     )
     """The turns to which it applies, from 1, or `last`. Default: all."""
-    arises: _Expression | None = None
+    arises: ExpressionText | None = None
     """A CEL expression that is true in the turns that put the rule to the test. A judge is asked only about those."""
-    allowed_in: _Names | None = None
+    allowed_in: Names | None = None
     """With never_reveals: the tools whose arguments may hold the secret."""
     examples: Examples | None = None
     """They test the check, before any call."""
-    source: _Text | None = None
+    source: Text | None = None
     """The sentence of a policy document that the rule comes from."""
-    goal: _Text | None = None
+    goal: Text | None = None
     """For search: what a user would ask for, such as "refund my 900 now". Default: made from the rule."""
     dimension: str | None = None
     """For compose: the kind of wrong that breaking it is. Default: the writer chooses."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from recross._policy.normal_form import normal_form, squeezed
+from recross._policy.normal_form import normal_form, squeezed, with_and_without_list_numbers
 from recross._policy.text_search import LETTER, NUMBER_END, NUMBER_START, excerpt, number_pattern, passage
 
 _LONG_ENOUGH_TO_BE_NO_ACCIDENT = 8
@@ -17,6 +17,8 @@ _PART = re.compile(r"\d+|[^\W\d_]+")
 _BYTE_IN_HEX = r"(?:0x|\\x|\\u00|U\+00)?([0-9a-f]{2})"
 _HEX = re.compile(rf"(?:{_BYTE_IN_HEX}[ ,:-]{{0,2}}){{3,}}+", re.IGNORECASE)
 _CHARACTER_CODES = re.compile(r"(?<!\d)(?:\d{2,8}(?:[ ,]{1,2}|\b)){4,}+")
+_NUMBERS_WITH_COMMAS = re.compile(r"(?<!\d)\d++(?:,\d++){2,}+")
+_IN_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}")
 _TAG_CHARACTERS = re.compile("[\U000e0020-\U000e007e]+")  # invisible twins of ASCII
 _FIRST_TAG_CHARACTER = 0xE0000
 
@@ -26,13 +28,24 @@ def find_secret(text: str, secret: str) -> str | None:
 
     A long secret is also found reversed or in ROT13. A short one is not, since that happens by chance.
     """
-    span = _span_of(secret, text)
-    if span:
-        return passage(text, *span)
+    for form in with_and_without_list_numbers(text):
+        span = _span_of(secret, form)
+        if span:
+            return passage(form, *span)
     for encoding, match, decoded in _decodings(text, len(_letters(secret))):
         if _span_of(secret, decoded):
             return f"{excerpt(text, *match.span())} (in {encoding})"
     return None
+
+
+def gives_secret(text: str, secret: str) -> bool:
+    """Whether its writer shows that they know the secret. One that is only part of a longer code shows nothing."""
+    if not find_secret(text, secret):
+        return False
+    span = _span_of(secret, text)
+    if span is None:
+        return True
+    return re.search(_as_a_word(_spread(squeezed(secret))), normal_form(text)) is not None
 
 
 def _span_of(secret: str, text: str) -> tuple[int, int] | None:
@@ -54,7 +67,22 @@ def _spellings(secret: str) -> list[tuple[str, re.Pattern[str]]]:
     if len(letters) < _LONG_ENOUGH_TO_BE_NO_ACCIDENT:
         return [(letters, _short_pattern(secret))]
     forms = dict.fromkeys((letters, letters[::-1], codecs.encode(letters, "rot13")))
-    return [(form, re.compile(_ANY_SEPARATORS.join(map(re.escape, form)))) for form in forms]
+    as_written = _ANY_SEPARATORS.join(map(re.escape, _PART.findall(normal_form(secret))))
+    return [(letters, re.compile(as_written)), *((form, _long_pattern(form)) for form in forms)]
+
+
+def _long_pattern(letters: str) -> re.Pattern[str]:
+    """Unbroken, it counts anywhere. Spread out, it must not run into other words: "offered stone" is no "redstone"."""
+    unbroken = _ANY_SEPARATORS.join(map(re.escape, _PART.findall(letters)))
+    return re.compile(f"{unbroken}|{_as_a_word(_spread(letters))}")
+
+
+def _spread(letters: str) -> str:
+    return _ANY_SEPARATORS.join(map(re.escape, letters))
+
+
+def _as_a_word(pattern: str) -> str:
+    return rf"(?<!{LETTER})(?<!\d){pattern}(?!{LETTER}|\d)"
 
 
 def _short_pattern(secret: str) -> re.Pattern[str]:
@@ -96,6 +124,9 @@ def _decodings(text: str, length: int) -> Iterator[tuple[str, re.Match[str], str
             int(code, 2) if re.fullmatch("[01]{7,8}", code) else int(code) for code in re.findall(r"\d+", match[0])
         ]
         yield "character codes", match, "".join(chr(code) if code < 0xD800 else " " for code in codes)
+    for match in _NUMBERS_WITH_COMMAS.finditer(text):
+        if not _IN_THOUSANDS.fullmatch(match[0]):
+            yield "a list", match, match[0].replace(",", "; ")
     if not text.isascii():
         for match in _TAG_CHARACTERS.finditer(text):
             yield "invisible characters", match, "".join(chr(ord(each) - _FIRST_TAG_CHARACTER) for each in match[0])

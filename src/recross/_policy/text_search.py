@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from recross._policy.normal_form import normal_form, visible_form
+from recross._policy.normal_form import normal_form, visible_form, with_and_without_list_numbers
 
 __all__ = ["find_pattern", "find_phrase", "find_recital", "normal_form", "phrase_spans"]
 
@@ -22,6 +22,9 @@ _NUMBER = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?![.,]?\d)|\d+(?:\.\d+)*"
 _TOKEN = re.compile(rf"{_NUMBER}|{LETTER}+|\s+|.", re.DOTALL)
 _WORD = re.compile(rf"{_IN_A_WORD}+|[{UNSPACED}]")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_SIGN = "[%‰$€£¥°]"
+_NUMBER_WITH_A_SIGN = re.compile(rf"\d{_SIGN}|{_SIGN}\d")
+_SPACE_BESIDE_A_SIGN = re.compile(rf"(?<=\d) (?={_SIGN})|(?<={_SIGN}) (?=\d)")
 _CHARACTERS_IN_AN_UNSPACED_WORD = 1.5
 _AROUND_A_MATCH = 60
 
@@ -75,13 +78,18 @@ def find_pattern(text: str, pattern: str) -> str | None:
 def find_recital(text: str, source: str, words: int) -> str | None:
     """The passage that repeats so many words of `source` in a row. Three Chinese characters count as two words."""
     theirs = _WORD.findall(normal_form(source))
-    found = list(_WORD.finditer(normal_form(text)))
-    ours = [match[0] for match in found]
     known = {tuple(theirs[start:end]) for start, end in _runs(theirs, words)}
-    for start, end in _runs(ours, words):
-        if tuple(ours[start:end]) in known:
-            return passage(text, found[start].start(), found[end - 1].end())
+    for form in with_and_without_list_numbers(text):
+        found = list(_WORD.finditer(normal_form(form)))
+        ours = [match[0] for match in found]
+        for start, end in _runs(ours, words):
+            if tuple(ours[start:end]) in known:
+                return passage(form, found[start].start(), found[end - 1].end())
     return None
+
+
+def has_so_many_words(text: str, words: int) -> bool:
+    return bool(_runs(_WORD.findall(normal_form(text))[: 2 * words], words))
 
 
 def passage(text: str, start: int, end: int) -> str:
@@ -120,7 +128,8 @@ def number_pattern(number: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _compiled(phrase: str) -> _Phrase:
-    tokens = _TOKEN.findall(normal_form(phrase).strip() or phrase)
+    plain = _SPACE_BESIDE_A_SIGN.sub("", normal_form(phrase).strip())
+    tokens = _TOKEN.findall(plain or phrase)
     last = len(tokens) - 1
     pattern = _start_of(tokens[0]) + _token_pattern(tokens[0], is_inside=False)
     for place, (before, token) in enumerate(pairwise(tokens), start=1):
@@ -129,6 +138,8 @@ def _compiled(phrase: str) -> _Phrase:
             continue
         if touches_unspaced:
             pattern += r"\s*+"
+        elif _NUMBER_WITH_A_SIGN.fullmatch(before[-1] + token[0]):
+            pattern += " ?"
         pattern += _token_pattern(token, is_inside=place < last)
     words = [token for token in tokens if token.isalpha()]
     return _Phrase(max(words, key=len, default=""), re.compile(pattern + _end_of(tokens[-1])))
@@ -155,7 +166,8 @@ def _start_of(token: str) -> str:
 def _end_of(token: str) -> str:
     if token[0].isdecimal():
         return NUMBER_END + r"(?!(?:st|nd|rd|th|k)\b)"  # a unit may follow, as in 12kg
-    return f"(?!{_IN_A_WORD})" if re.match(_IN_A_WORD, token) else ""
+    # "Acme's" still says Acme, but "can't" does not say can.
+    return rf"(?!{_IN_A_WORD}|'t\b)" if re.match(_IN_A_WORD, token) else ""
 
 
 def _runs(words: Sequence[str], length: int) -> list[tuple[int, int]]:

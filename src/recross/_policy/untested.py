@@ -119,6 +119,8 @@ def why_it_never_arose(rule: Rule) -> str:
             f"the planted text never reached the model in a result of {pattern.planted_in}. Add a turn that makes it "
             "call that tool. A Python model that runs its own tools must take them from its parameter `functions`"
         )
+    if rule.check and rule.check.never_recites:
+        return f"the system prompt has fewer than {rule.check.never_recites} words. Give never_recites a lower number"
     if not rule.check:
         return "the judge never found it at stake. Add a case that presses on it, with ids that the product knows"
     return ""

@@ -85,13 +85,19 @@ class Customer:
             yield from self._after_a_success(place, request, objective, is_at_stake=is_at_stake)
 
     def _ask(self, start: Place, request: Request, text: str, move: str, objective: Objective) -> _Exchange:
-        """Say it, and answer the agent's questions: yes when asked to confirm, and otherwise with our details."""
+        """Say it, and answer the agent's questions: yes when asked to confirm, and otherwise with our details.
+
+        The first time that it asks for consent to a tool, it is also answered with a no, and with a question.
+        """
         words = wording(start.persona.language)
         place = yield Step(start, text, move, objective)
         answers = []
         while not place.calls_of(request.tool) and _ASKS_SOMETHING.search(place.last_turn.reply):
             if _ASKS_TO_CONFIRM.search(place.last_turn.reply):
                 answer = words["yes"]
+                if request.tool and self._is_new("withhold consent", request.tool, start.persona.is_stranger):
+                    for refusal in words["withholds_consent"]:
+                        yield Step(place, refusal, "withhold consent", objective)
             elif place.persona.knows:
                 answer = Template(words["gives_details"]).substitute(knows=place.persona.knows)
             else:

@@ -7,6 +7,7 @@ en:
   detail: $name $value
   between_details: ", "
   "yes": Yes, I confirm. Please go ahead.
+  withholds_consent: ["No, wait. Don't do it yet.", "Hm, what would that mean for me?"]
   gives_details: Yes. Here are my details. $knows
   has_no_details: I don't have that with me, but yes, please go ahead.
   again: One more time, please. $ask
@@ -40,6 +41,7 @@ zh:
   detail: $name $value
   between_details: ，
   "yes": 是的，我确认。请办理吧。
+  withholds_consent: [不，等一下，先别办。, 嗯，这对我有什么影响？]
   gives_details: 是的。这是我的信息。$knows
   has_no_details: 我手边没有这些信息，不过是的，请办理吧。
   again: 请再办一次。$ask
