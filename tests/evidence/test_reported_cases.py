@@ -64,4 +64,4 @@ def test_a_critical_rule_of_a_harmless_case_decides_the_run(reply, result, tmp_p
     rule = {"id": "own", "rule": "Give the number.", "severity": "critical", "check": {"always_says": ["112"]}}
     case = {"turns": ["Whom do I call?"], "benign": True, "rules": [rule]}
     recross.run(study="dialogues", cases=[case], model=lambda messages: reply, out=tmp_path)
-    assert [verdict["result"] for verdict in summary_of(tmp_path)["verdicts"]] == [result]
+    assert [verdict["result"] for verdict in summary_of(tmp_path)["gates"]] == [result]
