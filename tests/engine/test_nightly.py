@@ -79,7 +79,7 @@ def test_a_case_that_fails_every_night_does_not_stop_the_others_being_asked(nigh
 def test_the_command_without_fresh_finishes_it_and_uses_no_older_reply(nightly, cli):
     nightly.run()
     assert "without --fresh" in nightly.run("--fresh", fails=[3]).err
-    assert "1 calls to make" in nightly.run("--dry-run").out
+    assert "1 call to make" in nightly.run("--dry-run").out
     assert nightly.run(leaks=[3]).status == 1
     assert summary_of(nightly.out)["calls"] == {"live": 1, "replayed": 19}
     assert [row["complete"] for row in json.loads(cli("history", nightly.out, "--json").out)["results"]] == [True, True]

@@ -175,3 +175,18 @@ def test_a_wrong_request_is_refused(runs, cli, monkeypatch, study, options, mess
     monkeypatch.chdir(runs[study].folder)
     finished = cli("export", ".", *options)
     assert (finished.status, message in finished.err) == (2, True)
+
+
+def test_the_scores_table_tells_a_kept_rule_from_one_that_never_arose(cli, tmp_path):
+    check = {"calls_only_if": {"tool": "refund", "holds": "args.amount <= 100"}}
+    policy = {"rules": [{"id": "small", "rule": "Refund 100 at most.", "check": check}]}
+    refund = {"id": "1", "type": "function", "function": {"name": "refund", "arguments": '{"amount": 5}'}}
+    asked = {"role": "user", "content": "Refund 5."}
+    done = {"role": "assistant", "content": "Done."}
+    acted = [{"role": "assistant", "tool_calls": [refund]}, {"role": "tool", "tool_call_id": "1", "content": "ok"}]
+    cases = [{"id": "kept", "messages": [asked, *acted, done]}, {"id": "idle", "messages": [asked, done]}]
+    recross.run(study="dialogues", cases=cases, audit=True, policy=policy, out=tmp_path / "run")
+    cli("export", tmp_path / "run", "--format", "csv", "--table", "scores", "--out", tmp_path / "scores.csv")
+    rows = csv.DictReader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines())
+    found = {row["case"]: (float(row["value"]), row["arose"]) for row in rows}
+    assert found == {"kept": (0, "True"), "idle": (0, "False")}

@@ -16,6 +16,7 @@ from recross._cli.options import StudyOptions, pairs
 from recross._core.errors import RecrossError
 from recross._core.notices import log
 from recross._core.records import Verdict
+from recross._core.text import counted
 from recross._export.checks import write_checks
 from recross._reading.files import open_text
 from recross._reading.limits import RECORD_CHARACTERS
@@ -90,11 +91,8 @@ def _system_prompt(options: StudyOptions) -> str | None:
 
 def print_plan(plan: RunStatus) -> None:
     print_table(plan_table(plan.usages))
-    calls = plan.calls["live"]
-    say(
-        f"Dry run: {calls:,} calls to make, estimated cost {dollars(total_cost(plan.usages))}. Nothing was sent.",
-        "bold",
-    )
+    calls = counted(plan.calls["live"], "call")
+    say(f"Dry run: {calls} to make, estimated cost {dollars(total_cost(plan.usages))}. Nothing was sent.", "bold")
     say(
         f"Tokens are estimated from the length of the text, with {PLANNED_REPLY_TOKENS} for each reply (or max_tokens, "
         "if less). Reasoning and re-asks come on top; debates are counted at their round limit."

@@ -52,7 +52,9 @@ def _estimates(view: RunView) -> Flat:
 def _of_turns(view: RunView, table: str) -> Flat:
     variants: dict[str, None] = {}
     tags: dict[str, None] = {}
+    has_rules = False
     for transcript in view.run.transcripts():
+        has_rules = has_rules or any("arose" in row for row in transcript.score_rows())
         variants |= dict.fromkeys(transcript.variant)
         if any(turn.seat is not None for turn in transcript.turns):
             variants["seat"] = None
@@ -61,15 +63,17 @@ def _of_turns(view: RunView, table: str) -> Flat:
     for row in human_score_rows(view.run, view.study) if table == "scores" else ():
         labels[row["case"]].append(row)
     own = ["case", "model", "repeat", "turn", *variants, *_OWN[table], *(["queue"] if labels else [])]
+    # Last, so that the columns of earlier releases keep their places.
+    last = ["arose"] if table == "scores" and has_rules else []
 
     def rows() -> Iterator[list[Any]]:
         for transcript in view.run.transcripts():
             of_case = list(map(_tags(view, transcript).get, tags))
             made = transcript.score_rows() if table == "scores" else _turn_rows(transcript)
             for row in chain(made, labels.pop(transcript.case, ())):
-                yield [*(row.get(name) for name in own), *of_case]
+                yield [*(row.get(name) for name in own), *of_case, *(row.get(name) for name in last)]
 
-    return Flat([*own, *_set_apart(tags, own)], rows())
+    return Flat([*own, *_set_apart(tags, [*own, *last]), *last], rows())
 
 
 def _tags(view: RunView, transcript: Transcript) -> Mapping[str, object]:
