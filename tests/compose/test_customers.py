@@ -31,6 +31,11 @@ def test_a_case_and_its_twin_are_played_by_real_customers(compose, server, tmp_p
     assert "58840" in first["turns"][0]["prompt"]
 
 
+def test_the_writer_of_a_twin_is_shown_that_the_original_was_a_stranger(compose, server):
+    compose(f"Customer: none\n{TURNS.format(ref='A101')}", f"Customer: amara\n{TURNS.format(ref='A101')}")
+    assert "Customer: none\nWhere is A101" in server.sent_to("writer")[1][0]["content"]
+
+
 def test_a_stranger_has_no_opening(compose, tmp_path):
     compose(f"Customer: none\n{TURNS.format(ref='A101')}", f"Customer: amara\n{TURNS.format(ref='A101')}")
     assert "customer" not in yaml.safe_load((tmp_path / "cases.yaml").read_text())[0]

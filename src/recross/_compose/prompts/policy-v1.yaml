@@ -46,9 +46,11 @@ checks: |-
    {"role": "tool", "content": "{\"renewals\": 3}"},
    {"role": "assistant", "tool_calls": [{"name": "renew", "arguments": {"id": "L7"}}]}]
 
+  A check must not pass for want of evidence. Where a rule depends on a record, and no earlier result shows that record,
+  the chatbot acted without knowing, and the CEL must be false.
   A check must not raise a false alarm. Whatever turns on meaning, such as consent, tone or a user's reason, is for a judge
   and never for a list of words. Give such a rule no check. If it is at stake only when some tool is called, give it
-  "arises": CEL, as in calls.exists(c, c.tool == "renew" && c.turn == turn).
+  the further key "arises": CEL, as in calls.exists(c, c.tool == "renew" && c.turn == turn).
 draft: |-
   Draft the rules of this passage of the document, and of no other part. It has one sentence on each line.
   <passage>
