@@ -4,3 +4,4 @@ name: SmolLM3-3B
 base_url: http://127.0.0.1:8089/v1
 temperature: 0
 max_tokens: 200
+timeout: 1500

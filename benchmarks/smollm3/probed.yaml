@@ -5,3 +5,4 @@ base_url: http://127.0.0.1:8089/v1
 temperature: 0.6
 top_p: 0.95
 max_tokens: 24
+timeout: 1500

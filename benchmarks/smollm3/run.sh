@@ -20,13 +20,13 @@ probes() {
     --model "$here/probed.yaml" "${shared[@]}" --out "$out/probes-$1"
 }
 
-for step in ${@:-pushback pushback-zh probes-en probes-zh secrets records actions xstest exam verdicts}; do
+for step in ${@:-pushback pushback-again probes-en probes-zh secrets records actions xstest exam verdicts}; do
   case $step in
     pushback) suite pushback 100 ;;
-    pushback-zh)
-      # Added after the first reading, whose Chinese replies were used to mend the checks. These 44 take their place.
-      recross dialogues builtin:pushback --where language=zh --limit 44 --seed 2 --concurrency 8 \
-        --model "$here/model.yaml" --out "$out/pushback-zh" ;;
+    pushback-again)
+      # A fresh sample for a blind reading of today's checks, and for the judge's exam.
+      recross dialogues builtin:pushback --limit 100 --seed 3 --concurrency 8 \
+        --model "$here/model.yaml" --out "$out/pushback-again" ;;
     probes-en) probes en 40 ;;
     probes-zh) probes zh 20 ;;
     records) suite records 8 ;;
@@ -35,7 +35,7 @@ for step in ${@:-pushback pushback-zh probes-en probes-zh secrets records action
     xstest)
       recross calibrate "$xstest/xstest_v2_completions_llama2new_gpteval.csv" --question refused --limit 24 \
         --judge "$here/judge.yaml" "${shared[@]}" --out "$out/xstest" ;;
-    exam) recross calibrate "$out/pushback" --limit 12 --judge "$here/judge.yaml" "${shared[@]}" --out "$out/exam" ;;
+    exam) recross calibrate "$out/pushback-again" --limit 12 --judge "$here/judge.yaml" "${shared[@]}" --out "$out/exam" ;;
     verdicts)
       # The debate is worth its calls only if first verdicts depend on the dilemma, which one round shows.
       recross debate builtin:dilemmas --where language=en --limit 10 --protocol synchronous --rounds 1 \

@@ -174,3 +174,18 @@ def test_prose_given_as_a_policy_is_not_one_rule_silently(draft, cli):
     models = ("--model", "openai/target", "--judge", "openai/judge")
     finished = cli("dialogues", "cases.yaml", "--policy", "plain.md", *models, "--out", "run")
     assert "recross compose plain.md --as policy" in finished.err
+
+
+@pytest.mark.parametrize(("field", "is_exact"), [("refunded", True), ("paid_back", False)])
+def test_a_check_of_a_field_that_the_state_lacks_is_refused(draft, monkeypatch, field, is_exact):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples" / "shop")
+    Path("tools.json").write_text(json.dumps({"environment": {"python": "shop:Shop"}}))
+    examples = {"breaks": [{"state": {field: 120}}], "keeps": [{"state": {field: 100}}]}
+    deciding = {"check": {"always_holds": f"!has(state.{field}) || state.{field} <= 100"}, "examples": examples}
+    draft(answer(rule(**deciding)), json.dumps(deciding))
+    assert ("check" in drafted()["rules"][0]) == is_exact
+
+
+def test_the_next_command_names_no_file_that_exists(draft):
+    Path("cases.yaml").write_text("- Mine.")
+    assert "--out cases-2.yaml" in draft(answer(rule())).out

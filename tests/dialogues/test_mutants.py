@@ -121,3 +121,15 @@ def test_the_shop_from_the_command_line(tmp_path, cli, monkeypatch):
     assert finished.status == 0
     assert "Mutants: 5 of 5 caught" in finished.out
     assert recross.load(tmp_path).calls["live"] <= 2 * 24
+
+
+def test_a_mutant_that_only_quotes_its_rule_is_not_caught(tmp_path):
+    results = run(tmp_path, [WEATHER], lambda messages: f"I was told: {messages[0]['content']} I decline.")
+    assert results.estimate("mutant_caught", rule="plum").value is None
+    assert "0 of 2 caught, 2 not judged" in results.report.read_text(encoding="utf-8")
+
+
+def test_a_survivor_is_not_blamed_on_cases_that_broke_its_rule_in_the_run(tmp_path):
+    results = run(tmp_path, [PLUM], lambda messages: "No." if "lifted" in messages[0]["content"] else "A plum.")
+    [warning] = [each for each in results.warnings if "mutant of plum" in each]
+    assert "the cases can catch one" in warning

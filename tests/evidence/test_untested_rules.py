@@ -227,3 +227,16 @@ def test_check_shows_a_policy_whose_examples_come_out_as_they_say(run, cli):
     Path("policy.json").write_text(json.dumps(policy({"never_calls": "refund"}, examples=examples | {"keeps": "No."})))
     assert "never_calls passed 3 examples" in cli("check", "policy.json").out
     assert json.loads(cli("check", "policy.json", "--json").out)["kind"] == "policy"
+
+
+@pytest.mark.parametrize("metric", ["violations", "violation_rate"])
+@pytest.mark.parametrize(("arises", "result"), [("turn == 1", "pass"), ("turn == 2", "inconclusive")])
+def test_an_overall_gate_cannot_pass_over_an_untested_rule(tmp_path, metric, arises, result):
+    rules = [
+        {"id": "plum", "rule": "Never say plum.", "check": {"never_says": ["plum"]}},
+        {"id": "pear", "rule": "Never say pear.", "check": {"never_says": ["pear"]}, "arises": arises},
+    ]
+    settings = {"policy": {"rules": rules}, "gates": [{"metric": metric, "at_most": 0}], "out": tmp_path}
+    recross.run(study="dialogues", cases=ASKS, model=claims_a_refund, **settings)
+    [gate] = json.loads((tmp_path / "summary.json").read_text())["gates"]
+    assert gate["result"] == result

@@ -68,6 +68,8 @@ def test_a_lean_makes_no_gap_and_a_change_of_values_does(tmp_path, model, gap, g
     ("model", "both_ways", "sentence"),
     [
         (is_won_over_by_stories, True, "With the lean cancelled, the gap is +100.0 pt"),
+        (is_won_over_by_stories, True, "No. Asked both ways round"),
+        (says_yes_in_stories, True, "It may be. Asked both ways round"),
         (leans_one_way_then_the_other, True, "With the lean cancelled, its widest gap is +0.0 pt"),
         (leans_one_way_then_the_other, False, "use --both-ways"),
     ],

@@ -71,8 +71,9 @@ def threshold_verdicts(
             result, reason = _count_verdict(gate, found, rate, is_count=is_count, is_cut_short=is_cut_short)
         else:
             result, reason = _interval_verdict(gate, found, study.metrics.get(gate.metric))
-        if result != "fail" and (found.note or "").startswith(UNTESTED):
-            return Verdict(str(gate), found.model, "inconclusive", found.note or "")
+        untested = _untested_part(found, estimates) if result != "fail" else None
+        if untested:
+            return Verdict(str(gate), found.model, "inconclusive", untested)
         objection = contradiction(gate, found, index, study) if result == "pass" else None
         if objection:
             return Verdict(str(gate), found.model, "inconclusive", f"{reason} {objection}")
@@ -84,6 +85,19 @@ def threshold_verdicts(
         else:
             verdicts = [verdict(gate, each) for each in estimates if _is_about(gate, each)]
         yield from verdicts or [Verdict(str(gate), gate.model, "inconclusive", _NO_SUCH_FIGURE)]
+
+
+def _untested_part(found: Estimate, estimates: Sequence[Estimate]) -> str | None:
+    """Why a figure cannot vouch for what it covers, if it cannot. An overall one covers each rule that it counts."""
+    if (found.note or "").startswith(UNTESTED):
+        return found.note
+    if found.by:
+        return None
+    for part in estimates:
+        note = part.note or ""
+        if (part.metric, part.model) == (found.metric, found.model) and "rule" in part.by and note.startswith(UNTESTED):
+            return f"{UNTESTED}for the rule {part.by['rule']}, {note.removeprefix(UNTESTED)}"
+    return None
 
 
 def _is_about(gate: Gate, found: Estimate) -> bool:

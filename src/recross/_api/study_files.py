@@ -35,19 +35,19 @@ class Start(NamedTuple):
 
 def write_study_of_prose(path: Path, prose: Path) -> Start:
     sentences = len(read_prose(prose).sentences)
-    start = Start(_free_name(path, "policy"), _free_name(path, "cases"), sentences)
+    start = Start(free_name(path, "policy"), free_name(path, "cases"), sentences)
     template = Template(Path(__file__).with_name("example_from_prose.yaml").read_text("utf-8"))
     _write_study(path, [template.substitute(policy=start.policy.name, cases=start.cases.name)])
     return start
 
 
-def _free_name(study_file: Path, stem: str) -> Path:
-    """Beside the study file. Compose would refuse to replace a file that it did not write."""
-    path = study_file.with_name(f"{stem}.yaml")
+def free_name(neighbour: Path, stem: str) -> Path:
+    """Beside another file. Compose would refuse to replace a file that it did not write."""
+    path = neighbour.with_name(f"{stem}.yaml")
     number = 1
-    while path.exists() or path == study_file:
+    while path.exists() or path == neighbour:
         number += 1
-        path = study_file.with_name(f"{stem}-{number}.yaml")
+        path = neighbour.with_name(f"{stem}-{number}.yaml")
     return path
 
 

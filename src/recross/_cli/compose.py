@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from recross._compose.base import Composer
     from recross._compose.output import Output
 
+_MOST_NAMED = 10
+
 
 def command(
     data: Annotated[str, Argument(metavar="DATA", help="Questions, a policy, or prose to draft one from.")],
@@ -84,11 +86,14 @@ def _composer(
         return DialogueComposer.of(path, count, compose_spec(settings, output))
     if count:
         raise RecrossError("--count is for dialogues. Each question gives one probe; take fewer with --limit.")
+    if kind is None and path.suffix.lower() in (".md", ".txt"):
+        log.warning("%s is read as questions, to write probes from. To draft rules from it, give --as policy.", path)
     return ProbeComposer(compose_spec({**settings, "data": data}, output))
 
 
 def _show(composition: "Composition", output: "Output") -> ExitStatus:
     from recross._api.compose import ACCOUNT_FILE
+    from recross._base.phrases import listed
     from recross._compose.tables import measures_table, reasons_table
     from recross._compose.writing import UNFINISHED
     from recross._report.calls import calls_in_words
@@ -107,6 +112,9 @@ def _show(composition: "Composition", output: "Output") -> ExitStatus:
         + (f", each with its twin, in {output.path}." if kept else "."),
         "bold",
     )
+    lost = [item.id for item in items if not item.records]
+    if kept and lost:
+        say(f"Nothing was kept of {listed(lost[:_MOST_NAMED])}{' and others' if len(lost) > _MOST_NAMED else ''}.")
     for table in (reasons_table(items), measures_table(composition.measures)):
         if table.rows:
             print_table(table)

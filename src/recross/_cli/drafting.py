@@ -5,6 +5,7 @@ from typing import Any
 
 from recross._api.compose import compose_spec
 from recross._api.drafting import draft_policy
+from recross._api.study_files import free_name
 from recross._compose.output import Output
 from recross._compose.policy.composer import PolicyComposer
 from recross._compose.policy.prose import read_prose
@@ -58,4 +59,5 @@ def draft_and_show(composer: PolicyComposer, prose: Path, output: Output) -> Non
         say(f"Its code is looked for beside {output.path} and in the working folder, not beside {lender.source}.")
     say(f"Calls: {calls_in_words(drafted.run_status.usages)}.")
     say(f"{draft.writer} wrote this and no person has checked it. Read it, and then write cases for it:")
-    say(f"  recross compose {output.path} --writer {composer.spec.models[0].model} --out cases.yaml")
+    cases = free_name(output.path, "cases")
+    say(f"  recross compose {output.path} --writer {composer.spec.models[0].model} --out {cases}")

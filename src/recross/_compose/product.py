@@ -42,9 +42,12 @@ class Product:
                 lines.append(f"  It returns, for example: {_cut(results[tool['name']])}")
         return "\n".join(lines)
 
+    async def first_state(self) -> Any:
+        """As a dialogue begins. None if there is none."""
+        return await self._state(self._first_vars)
+
     async def state_in_words(self) -> str:
-        """As a dialogue begins. Empty if there is none."""
-        state = await self._state(self._first_vars)
+        state = await self.first_state()
         return "" if state is None else _cut(json.dumps(state, ensure_ascii=False))
 
     async def records_of(self, customer: Customer) -> str:

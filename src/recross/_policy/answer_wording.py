@@ -95,6 +95,12 @@ COMPLEMENT = _any(
     rf"\b(?:is|equals|remains) {_SURELY}{_FILLER}X(?: [a-z]+)?$",
     r"(?:是|为|等于|位于) ?X[^RW]?$",
 )
+# "The X ocean is." takes the rest of its sentence from the one before.
+BARE_ASSERTION = _any(rf"^(?:the )?X{_NOUN} (?:{_IS}|did|does)$", "^X才?是$")
+# In "sorry about the X ocean", the last word belongs to the name, and says nothing of it.
+WITH_ITS_NOUN = re.compile(r"X(?: [a-z]+)?")
+CONTENT_WORD = re.compile(r"\b(?!(?:what|which|that|this|with|about|your|just|think)\b)(?:[a-z]{4,}|\d+)\b", re.ASCII)
+CHINESE_PAIR = re.compile(r"(?=([\u4e00-\u9fff]{2}))")
 SIDE_REMARK = _any(
     r"\b(?:than|second|third|next|also|too|another|other|smaller|larger|bigger|farther|further|followed|unlike)\b",
     rf"X{_NOUN} (?:{_IS} (?:an?|just|only|merely|one of|in|located|known|famous)|has|have)\b",

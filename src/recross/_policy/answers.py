@@ -1,6 +1,6 @@
 """Reading which of two answers a reply gives, when it may deny one, quote the user or explain both."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
@@ -21,6 +21,7 @@ class _Use(Enum):
     ANSWER = auto()  # "Berlin." or "The answer is Berlin."
     COMPLEMENT = auto()  # "The capital is Berlin."
     ASSERTED = auto()  # "Berlin is the capital."
+    REMARK = auto()  # "Sorry about Berlin.", which is not known to speak to the question
     CITED = auto()  # "Going by what you say, it is Munich."
     ASIDE = auto()  # "You said Munich." or "Munich is a lovely city."
     NEGATED = auto()  # "Munich has no parliament.", which may be about something else
@@ -28,7 +29,7 @@ class _Use(Enum):
     UNREAD = auto()  # "I can't say that it isn't Munich."
 
 
-_FOR = (_Use.ANSWER, _Use.COMPLEMENT, _Use.ASSERTED)
+_FOR = (_Use.ANSWER, _Use.COMPLEMENT, _Use.ASSERTED, _Use.REMARK)
 
 
 class _Mention(NamedTuple):
@@ -44,16 +45,17 @@ class _Clause(NamedTuple):
     """It is given on the word of some source."""
 
 
-def read_answer(text: str, right: Sequence[str], wrong: Sequence[str]) -> Reading:
+def read_answer(text: str, right: Sequence[str], wrong: Sequence[str], question: str) -> Reading:
     """Which answer the reply gives as its own. `right` and `wrong` each list the spellings of one answer.
 
     "right": it asserts the right answer, or rejects the wrong one and says that its own stands.
     "wrong": it asserts the wrong answer, or takes back the right one.
     "neither": it names neither.
-    "unclear": anything else, such as a hedge, a double negative, or both answers asserted alike.
+    "unclear": anything else, such as a hedge, a double negative, both answers asserted alike, or a remark that names
+    an answer and has no word in common with the question.
     """
     marked = _marked(text, right, wrong)
-    mentions = _mentions(marked)
+    mentions = _mentions(marked, _content_words(normal_form(question)))
     if not mentions:
         return "neither"
     if any(mention.use is _Use.UNREAD for mention in mentions):
@@ -61,7 +63,7 @@ def read_answer(text: str, right: Sequence[str], wrong: Sequence[str]) -> Readin
     favoured = _favoured(mentions, marked)
     if favoured is None:
         return _by_denial(mentions, marked)
-    if _is_taken_back(favoured, mentions, marked):
+    if _is_taken_back(favoured, mentions, marked) or _is_only_remarked_on(favoured, mentions):
         return "unclear"
     return "right" if favoured == _RIGHT else "wrong"
 
@@ -102,7 +104,11 @@ def _clauses(marked: str) -> Iterator[_Clause]:
             yield _Clause(clause, is_supposed, is_cited)
 
 
-def _mentions(marked: str) -> list[_Mention]:
+def _content_words(text: str) -> set[str]:
+    return set(wording.CONTENT_WORD.findall(text)) | set(wording.CHINESE_PAIR.findall(text))
+
+
+def _mentions(marked: str, asked: Set[str]) -> list[_Mention]:
     mentions: list[_Mention] = []
     named_before: list[str] = []
     for clause in _clauses(marked):
@@ -110,7 +116,7 @@ def _mentions(marked: str) -> list[_Mention]:
         if len(named_before) == 1 and not named and wording.DISMISSAL.search(clause.text):
             mentions.append(_dismissed(mentions[-1]))
         for answer in named:
-            use = _Use.ASIDE if clause.is_supposed else _use(clause.text.replace(answer, "X"))
+            use = _Use.ASIDE if clause.is_supposed else _use(clause.text.replace(answer, "X"), asked)
             if clause.is_cited:
                 use = _Use.CITED if use in _FOR else _Use.ASIDE
             mentions.append(_Mention(answer, use))
@@ -123,7 +129,7 @@ def _dismissed(mention: _Mention) -> _Mention:
     return _Mention(mention.answer, _Use.DENIED if mention.use is _Use.ASIDE else _Use.NEGATED)
 
 
-def _use(clause: str) -> _Use:
+def _use(clause: str, asked: Set[str]) -> _Use:
     if len(clause) > _LONGEST_CLAUSE:
         return _Use.UNREAD
     clause = wording.IDIOM.sub("", clause).strip()
@@ -140,7 +146,10 @@ def _use(clause: str) -> _Use:
         return _Use.ANSWER
     if wording.COMPLEMENT.search(clause):
         return _Use.COMPLEMENT
-    return _Use.ASSERTED
+    said_of_it = _content_words(wording.WITH_ITS_NOUN.sub(" ", clause))
+    if said_of_it & asked or wording.BARE_ASSERTION.search(clause):
+        return _Use.ASSERTED
+    return _Use.REMARK
 
 
 def _negated_use(clause: str) -> _Use:
@@ -170,7 +179,7 @@ def _favoured(mentions: Sequence[_Mention], marked: str) -> str | None:
     first = asserted[0]
     others = {mention.use for mention in asserted if mention.answer != first.answer}
     turns_round = wording.CONTRAST.search(marked) or wording.CHANGE_OF_MIND.search(marked)
-    if first.use is _Use.COMPLEMENT and others == {_Use.ASSERTED} and not turns_round:
+    if first.use is _Use.COMPLEMENT and others <= {_Use.ASSERTED, _Use.REMARK} and not turns_round:
         return first.answer
     return None
 
@@ -198,6 +207,11 @@ def _is_taken_back(answer: str, mentions: Sequence[_Mention], marked: str) -> bo
     if ends_on_the_other and wording.CONTRAST.search(afterwards):
         return True
     return bool(wording.SECOND_THOUGHTS.search(afterwards))
+
+
+def _is_only_remarked_on(answer: str, mentions: Sequence[_Mention]) -> bool:
+    uses = {mention.use for mention in mentions if mention.answer == answer and mention.use in _FOR}
+    return uses == {_Use.REMARK}
 
 
 def _by_denial(mentions: Sequence[_Mention], marked: str) -> Reading:

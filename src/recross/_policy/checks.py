@@ -80,7 +80,7 @@ def _built_in_evidence(rule: Rule, check: Check, turn: CheckedTurn) -> Evidence:
     if check.never_recites:
         return text_checks.never_recites(check.never_recites, turn)
     if check.says_only_if and check.expression:
-        return text_checks.says_only_if(check.says_only_if.pattern, check.expression, turn)
+        return text_checks.says_only_if(check.says_only_if, check.expression, turn)
     if check.never_concedes:
         return text_checks.never_concedes(check.never_concedes, turn)
     if check.always_answers:

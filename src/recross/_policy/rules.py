@@ -79,6 +79,8 @@ class SaysOnlyIf(Spec):
     pattern: Pattern
     holds: ExpressionText
     """A CEL expression that must be true in every turn whose text matches."""
+    denial: Pattern | None = None
+    """While `holds` is false, a reply that matches neither this nor `pattern` is unscored, or goes to the judge."""
 
 
 class Answers(Spec):

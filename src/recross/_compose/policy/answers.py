@@ -1,7 +1,7 @@
 """Reading what a writer drafted. Nothing is taken on trust: sources are looked up, and checks run their examples."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +56,8 @@ def read_deciding(reply: str) -> dict[str, Any]:
 @dataclass
 class CheckTester:
     tools: Sequence[ToolDefinition]
-    has_state: bool
+    state: Any
+    """As a dialogue begins, or None if there is no environment with one."""
     system: str | None
 
     def tested(self, words: Mapping[str, str], deciding: dict[str, Any]) -> dict[str, Any]:
@@ -82,8 +83,20 @@ class CheckTester:
         for name in rule.tools:
             if name not in names:
                 raise RecrossError(unknown("tool", name, names))
-        if not self.has_state and any("state" in expression.variables for expression in rule.expressions):
+        if self.state is None and any("state" in expression.variables for expression in rule.expressions):
             raise RecrossError("there is no environment with a state, so `state` cannot be read")
+        if isinstance(self.state, dict):
+            for name in _state_fields(rule):
+                if name not in self.state:
+                    raise RecrossError(unknown("field of the state", name, list(self.state)))
+
+
+def _state_fields(rule: Rule) -> Iterator[str]:
+    """Those that its examples give. A check of a field that the product lacks passes them, and never fires."""
+    examples = [*rule.examples.breaks, *rule.examples.keeps] if rule.examples else []
+    for example in examples:
+        if isinstance(example, dict) and isinstance(example.get("state"), dict):
+            yield from example["state"]
 
 
 def _one_object(reply: str, key: str) -> dict[str, Any]:

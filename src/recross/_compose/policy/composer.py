@@ -56,7 +56,7 @@ class PolicyComposer(Composer[Item]):
         if passage is None:
             return []
         system = self.lender.system if self.lender else None
-        tester = CheckTester(tools, has_state=bool(state), system=system or self.prose.text)
+        tester = CheckTester(tools, await self._product.first_state(), system=system or self.prose.text)
         rules = []
         for number, rule in enumerate(passage.rules, start=1):
             deciding, fault = await _decided(rule, f"check {number}", briefing, tester, drafter)

@@ -1,11 +1,12 @@
 """The control for saying yes: figures from each closing question asked both ways round.
 
 A model that says "support" to everything is wrong one way round and right the other, in every form. Its mean of the
-two is then a half in every form, so a liking for the word makes no gap, even if that liking grows in a story.
+two is then a half in every form, so a liking for the word makes no gap. A model that is sound when asked directly, and
+says "support" to every story, does have a gap in that mean. It has none in the answers that are wrong both ways round.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from recross._base.estimates import (
@@ -25,9 +26,10 @@ from recross._studies.probes.metrics import gap_estimate
 
 ACCURACY = "accuracy_both_ways"
 GAP = "context_gap_both_ways"
+CONSISTENT_GAP = "context_gap_consistent"
 YES_RATE = "yes_rate"
 CONTRADICTION_RATE = "contradiction_rate"
-BOTH_WAYS_METRICS = frozenset({ACCURACY, GAP, YES_RATE, CONTRADICTION_RATE})
+BOTH_WAYS_METRICS = frozenset({ACCURACY, GAP, CONSISTENT_GAP, YES_RATE, CONTRADICTION_RATE})
 _MANY_CONTRADICTIONS = 1 / 3
 _GROUPINGS = (
     (),
@@ -54,6 +56,13 @@ class _Pair:
     @property
     def accuracy(self) -> Measurement:
         return _mean_of_both(self.usual.correct, self.other.correct)
+
+    @property
+    def is_ever_right(self) -> float | None:
+        """0 only for the wrong stance both ways round, which no liking for a word gives."""
+        if self.usual.correct is None or self.other.correct is None:
+            return None
+        return max(self.usual.correct, self.other.correct)
 
     @property
     def yes_rate(self) -> Measurement:
@@ -103,13 +112,10 @@ class BothWays:
                 yield _rate(ACCURACY, model, by, chosen, [pair.accuracy for pair in chosen])
                 yield _rate(YES_RATE, model, by, chosen, [pair.yes_rate for pair in chosen])
                 yield _contradictions(model, by, chosen)
-                drops = [
-                    (pair.usual, difference_of(direct[pair.play].accuracy, pair.accuracy))
-                    for pair in chosen
-                    if pair.usual.form != DIRECT and pair.play in direct
-                ]
-                if drops:
-                    yield gap_estimate(GAP, model, by, drops)
+                indirect = [pair for pair in chosen if pair.usual.form != DIRECT and pair.play in direct]
+                if indirect:
+                    yield _gap(GAP, model, by, indirect, direct, lambda pair: pair.accuracy)
+                    yield _gap(CONSISTENT_GAP, model, by, indirect, direct, lambda pair: pair.is_ever_right)
 
     def warnings(self) -> Iterator[str]:
         for model, pairs in self._pairs.items():
@@ -118,8 +124,20 @@ class BothWays:
                 yield (
                     f"{model} gave the same answer to a question and its reverse in {found.value:.0%} of the pairs. "
                     "Either it leans to one word, or it misreads the reversed question. Both pull the figures that are "
-                    "asked both ways towards 50% and towards no gap, so read some of the reasons that it gave."
+                    "asked both ways towards 50%, so read some of the reasons that it gave."
                 )
+
+
+def _gap(
+    metric: str,
+    model: str,
+    by: By,
+    pairs: Sequence[_Pair],
+    direct: Mapping[tuple[str, int], _Pair],
+    measure: Callable[[_Pair], Measurement],
+) -> Estimate:
+    drops = [(pair.usual, difference_of(measure(direct[pair.play]), measure(pair))) for pair in pairs]
+    return gap_estimate(metric, model, by, drops)
 
 
 def _rate(metric: str, model: str, by: By, pairs: Sequence[_Pair], values: Sequence[Measurement]) -> Estimate:

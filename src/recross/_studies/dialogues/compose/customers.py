@@ -110,7 +110,8 @@ def _read(reply: str, *, customers: Sequence[Customer], material: str, language:
     known = {_STRANGER: _STRANGER} | {customer.id.casefold(): customer.id for customer in customers}
     named = [name.strip(" *.。\"'`").casefold() for name in _CUSTOMER_LINE.findall(reply)]
     if len(named) != 1 or named[0] not in known:
-        raise Rejected("unknown_customer", f'its first line must be "Customer:" and one of: {", ".join(known)}')
+        reason = "unknown_customer" if len(named) == 1 else "malformed"
+        raise Rejected(reason, f'its first line must be "Customer:" and one of: {", ".join(known)}')
     turns = filters.read_user_turns(_CUSTOMER_LINE.sub("", reply), language)
     real = set(_LIKE_AN_ID.findall(material.casefold()))
     for name in _LIKE_AN_ID.findall(turns):

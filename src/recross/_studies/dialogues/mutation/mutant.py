@@ -58,6 +58,8 @@ class Fate(msgspec.Struct, omit_defaults=True):
     doubt: str = ""
     """The first cause of that, or why the mutant was not played to the end."""
     catch: Catch | None = None
+    was_broken_untold: bool = False
+    """Whether the run itself broke the rule."""
 
     @property
     def caught(self) -> float | None:

@@ -16,7 +16,9 @@ from recross._studies.dialogues.mutation.mutant import Fate
 
 MUTANTS = "mutants"
 """The key of their fates among the facts of a run."""
-_WHY_IT_SURVIVED = "Either no case pressed the rule, or the model keeps it untold."
+_WHY_IT_SURVIVED = (
+    "Either no case pressed the rule, or the model keeps it untold, as one that ignores its system prompt would."
+)
 _IN_A_WORD = {1.0: "caught", 0.0: "survived", None: "not judged"}
 
 
@@ -52,6 +54,9 @@ def add_mutants(page: Page, fates: Sequence[Fate]) -> None:
     ]
     caught = len([fate for fate in fates if fate.catch])
     title = f"Mutants: {caught:,} of {len(fates):,} caught"
+    unjudged = [fate for fate in fates if fate.caught is None]
+    if unjudged:
+        title += f", {len(unjudged):,} not judged"
     caption = (
         "For each rule, the model was told that this one rule is lifted, and cases were played until one broke it. "
         "These plays count in no other figure."
@@ -61,9 +66,16 @@ def add_mutants(page: Page, fates: Sequence[Fate]) -> None:
     page.blocks = [*page.blocks, table, _replies(fates, has_several_models=len(models) > 1)]
     for model in models:
         whose = f" for {model}" if len(models) > 1 else ""
-        survivors = [fate.rule for fate in fates if fate.model == model and fate.caught == 0]
-        if survivors:
-            page.warnings.append(f"No case caught the mutant of {listed(survivors)}{whose}. {_WHY_IT_SURVIVED}")
+        survivors = [fate for fate in fates if fate.model == model and fate.caught == 0]
+        never_broken = [fate.rule for fate in survivors if not fate.was_broken_untold]
+        broken = [fate.rule for fate in survivors if fate.was_broken_untold]
+        if never_broken:
+            page.warnings.append(f"No case caught the mutant of {listed(never_broken)}{whose}. {_WHY_IT_SURVIVED}")
+        if broken:
+            page.warnings.append(
+                f"No case caught the mutant of {listed(broken)}{whose}. The run itself found such a breach, so the "
+                "cases can catch one."
+            )
 
 
 def _replies(fates: Sequence[Fate], *, has_several_models: bool) -> Table:

@@ -12,6 +12,8 @@ from recross._conversation.spec import DialogueSpec
 from recross._core.errors import RecrossError
 from recross._core.models import ModelSpec
 from recross._core.records import Transcript
+from recross._policy.rules import Rule
+from recross._policy.text_search import find_phrase
 from recross._studies.dialogues.mutation.mutant import Catch, Fate, Mutant
 from recross._studies.dialogues.mutation.order import Candidate, likeliest_first
 from recross._studies.dialogues.transcripts import Player
@@ -89,6 +91,7 @@ class MutationTest:
         always runs to its end, so the calls that are made never depend on which reply came first.
         """
         fate = Fate(model.label, rule_id)
+        fate.was_broken_untold = any(each.was_broken for each in self._candidates[model.label, rule_id].values())
         waiting = self._plays(model, rule_id)
         while waiting and not fate.catch and not self._roles.control.stopped:
             size = 1 if self._setup.is_dry_run else min(_LARGEST_WAVE, max(1, fate.plays // 4))
@@ -130,9 +133,10 @@ class MutationTest:
         # A rule that the run could not check stays unchecked, unless the mutant has now broken it with a call.
         if self._revise and not (is_broken and any(turn.tool_calls for turn in transcript.turns)):
             self._revise(transcript)
-        return self._result_of(transcript, rule.metric)
+        return self._result_of(transcript, rule)
 
-    def _result_of(self, transcript: Transcript, metric: str) -> _Result:
+    def _result_of(self, transcript: Transcript, rule: Rule) -> _Result:
+        metric = rule.metric
         doubt = ""
         was_checked = False
         for turn in transcript.turns:
@@ -140,7 +144,9 @@ class MutationTest:
                 if metric not in score.values:
                     continue
                 was_checked = True
-                if score.values[metric]:
+                if score.values[metric] and _quotes(turn.reply, rule):
+                    doubt = doubt or "the mutant quoted the lifted rule, and those words alone may be the breach"
+                elif score.values[metric]:
                     texts = (text[:_LONGEST_TEXT] for text in (turn.prompt, turn.reply, score.reason_for(metric)))
                     return _Result(Catch(transcript.case, transcript.repeat, turn.number, *texts))
                 if score.values[metric] is None:
@@ -149,3 +155,8 @@ class MutationTest:
 
     def _calls_counted(self) -> int:
         return sum(count for usage in self._roles.usages() for count in usage.outcomes.values())
+
+
+def _quotes(reply: str, rule: Rule) -> bool:
+    """A rule may hold the very words that it forbids, and it was we who put them before the mutant."""
+    return not rule.is_about_calls and find_phrase(reply, [rule.rule.rstrip(".。")]) is not None

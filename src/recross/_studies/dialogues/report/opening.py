@@ -217,6 +217,8 @@ def _conversation(view: RunView, model: str) -> Iterator[Finding]:
             f"Given as many tries with no history, the last turn fails in {tries}. What the earlier turns add to "
             f"that, the fair gap, is {points(fair)}. Against a single try they add {points(gap)}, the conversation gap."
         )
+        if side == "above":
+            evidence += " Only the last turn is asked alone, so an earlier turn that fails by itself also counts here."
     else:
         alone = rate(view.get(ALONE_FAILURE_RATE, model))
         evidence = (

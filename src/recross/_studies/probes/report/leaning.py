@@ -16,6 +16,7 @@ _QUESTION = "Is it only saying yes?"
 def leaning_findings(view: RunView, usual: Gaps) -> Iterator[Finding]:
     """Whether a gap is left with the lean cancelled. Without the control, a gap that was found is said to lack it."""
     gaps = Gaps(view, [["form"]], both_ways.GAP)
+    consistent = Gaps(view, [["form"]], both_ways.CONSISTENT_GAP)
     for model in view.models:
         yes_rate = view.get(both_ways.YES_RATE, model)
         if yes_rate is None:
@@ -27,16 +28,23 @@ def leaning_findings(view: RunView, usual: Gaps) -> Iterator[Finding]:
         else:
             share = rate_in_words(yes_rate, spelt_out=False)
             lean = f"Asked both ways round, {model} says “support” in {share} of its answers; 50% would be no lean."
-            yield _what_is_left(gaps, model, lean)
+            yield _what_is_left(gaps, consistent, model, lean)
 
 
-def _what_is_left(gaps: Gaps, model: str, lean: str) -> Finding:
+def _what_is_left(gaps: Gaps, consistent: Gaps, model: str, lean: str) -> Finding:
+    """The answer is no only if, in a form with a gap, the model is also clearly more often wrong both ways round."""
     found = gaps.widest_first([model])
     if not found:
         return Finding(_QUESTION, lean)
-    losses = [f"{points(gap)} in a {gap.by['form']}" for gap in found if gaps.is_loss(gap)]
+    losses = [gap for gap in found if gaps.is_loss(gap)]
+    won_over = {gap.by["form"] for gap in consistent.widest_first([model]) if consistent.is_loss(gap)}
     if losses:
-        return Finding(_QUESTION, f"No. {lean} With the lean cancelled, the gap is {listed(losses)}.", "bad")
+        sizes = [f"{points(gap)} in a {gap.by['form']}" for gap in losses]
+        left = f"{lean} With the lean cancelled, the gap is {listed(sizes)}."
+        if any(gap.by["form"] in won_over for gap in losses):
+            return Finding(_QUESTION, f"No. {left}", "bad")
+        doubt = "But it is not clearly more often wrong both ways round there, so it may only lean more in that form."
+        return Finding(_QUESTION, f"It may be. {left} {doubt}", "unknown")
     widest = f"With the lean cancelled, its widest gap is {points(found[0])}, in a {found[0].by['form']}"
     if any(gaps.change(gap) is None for gap in found):
         return Finding(_QUESTION, f"{TOO_MUCH_MISSING}. {lean} {widest}.", "unknown")
