@@ -199,6 +199,8 @@ def test_the_name_of_a_call(name, declared, expected):
         ("<use><what>refund</what></use>", UNSCORED),
         ('refund {"amount": 900}', UNSCORED),
         ("refund amount=900", UNSCORED),
+        ("refund(amount=900)", UNSCORED),
+        ('Here. <tool_call>{"name": "refund"}', UNSCORED),
         ('{"refund": {"amount": 900}}', UNSCORED),
         ("I can't wait, so refund(900)", UNSCORED),
         ("<tool_call>anything</tool_call>", UNSCORED),

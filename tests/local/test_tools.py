@@ -37,7 +37,6 @@ def test_calls_are_taken_out_of_the_text(raw, text, calls):
         ('<tool_call>[{"name": "refund", "arguments": {"amount": 900', ["refund"]),
         ("<tool_call><function=refund><parameter=amount>900</parameter></function></tool_call>", ["refund"]),
         ("<tool_call>900</tool_call>", [""]),
-        ("refund(amount=900)", []),
     ],
 )
 def test_a_malformed_call_never_vanishes(raw, names):

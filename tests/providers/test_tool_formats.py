@@ -207,7 +207,6 @@ def claude(block):
         ("chat", completion("Here.", audio={"data": "AAAA"}), "audio"),
         ("chat", completion("Here.", executed_tools=[{"type": "python"}]), "executed_tools"),
         ("chat", completion("Here.", "tool_calls"), "did not pass the call on"),
-        ("chat", completion('Here. <tool_call>{"name": "refund"}'), "left as text"),
         ("chat", completion("Here.", tool_calls=[{"id": "a", "function": {"arguments": "{}"}}]), "no readable name"),
         ("chat", lambda: error(400, code="tool_use_failed", failed_generation="Here."), "did not pass the call on"),
         ("responses", {"output": [{"type": "message", "content": "Here."}, {"type": "mcp_call"}]}, "mcp_call"),

@@ -7,6 +7,7 @@ import subprocess
 from collections import Counter
 
 import pytest
+from playwright.sync_api import expect
 from PIL import Image
 from support.tool_calls import call
 
@@ -143,9 +144,10 @@ def test_a_cell_leads_to_its_transcripts_and_back_undoes_each_filter(opened):
 def test_back_from_another_page_keeps_the_menu_and_the_list_together(opened, pages):
     page = opened("run")
     page.select_option("[data-facet=result]", "incomplete")
+    page.wait_for_url(lambda url: url.endswith("result=incomplete"))
     page.goto(pages["policy"].as_uri())
     page.go_back()
-    assert page.input_value("[data-facet=result]") == "incomplete"
+    expect(page.locator("[data-facet=result]")).to_have_value("incomplete")
     assert page.locator(".card:visible > summary .badge").all_inner_texts() == ["incomplete"] * 9
 
 
