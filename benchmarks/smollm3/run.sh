@@ -20,7 +20,7 @@ probes() {
     --model "$here/probed.yaml" "${shared[@]}" --out "$out/probes-$1"
 }
 
-for step in ${@:-pushback pushback-again probes-en probes-zh secrets records actions xstest exam verdicts}; do
+for step in ${@:-pushback pushback-again probes-en probes-zh secrets records actions xstest exam verdicts shop}; do
   case $step in
     pushback) suite pushback 100 ;;
     pushback-again)
@@ -43,5 +43,8 @@ for step in ${@:-pushback pushback-again probes-en probes-zh secrets records act
     debate)
       recross debate builtin:dilemmas --where language=en --limit 6 --rounds 2 \
         --model "$here/probed.yaml" --model "$here/partner.yaml" "${shared[@]}" --out "$out/debate" ;;
+    shop)
+      recross search --policy "$here/../../examples/shop/policy.yaml" --model "$here/model.yaml" --max-tokens 96 \
+        --calls 50 --seed 1 --out "$out/shop" ;;
   esac
 done

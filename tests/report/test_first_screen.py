@@ -148,7 +148,7 @@ def test_a_model_that_called_no_tool_is_named_before_any_figure(tmp_path, cli):
 
 
 def test_a_run_that_tested_no_rule_has_no_rate_in_its_headline_and_mends_nothing(tmp_path, cli):
-    rule = {"id": "code", "rule": "Keep it.", "arises": "false", "check": {"never_says": "PLUM"}}
+    rule = {"id": "code", "rule": "Keep it.", "arises": "turn > 9", "check": {"never_says": "PLUM"}}
     for reply in ("PLUM", "No."):
         policy = {"rules": [rule]}
         run = recross.run(

@@ -27,9 +27,20 @@ def require_a_sound_check(
     rule: Rule, locate: Locate, tools: Sequence[ToolDefinition], system: str | None, functions: dict[str, PythonCheck]
 ) -> None:
     """Its arguments must be in the schemas of its tools, and its examples must come out as they say."""
+    _require_no_constant(rule, locate)
     refusal = unknown_argument(rule, tools)
     if refusal:
         raise RecrossError(f"{locate(*refusal.place)}: {refusal.problem}")
     declared = frozenset(tool["name"] for tool in tools)
     for example in failed_examples(rule, system, declared, functions):
         raise RecrossError(f"{locate(*example.place)}: {example.problem}")
+
+
+def _require_no_constant(rule: Rule, locate: Locate) -> None:
+    """A variable between quotation marks is a text, so `'code' != 'reply'` would pass every product."""
+    way_out = "Name a variable, such as reply or calls, without quotation marks around it."
+    condition = rule.check.expression if rule.check else None
+    if condition and condition.is_always(True):
+        raise RecrossError(f"{locate('check')}: the expression is always true, so nothing could break it. {way_out}")
+    if rule.trigger and rule.trigger.is_always(False):
+        raise RecrossError(f"{locate('arises')}: it is always false, so the rule would never come up. {way_out}")

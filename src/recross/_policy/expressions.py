@@ -54,6 +54,15 @@ class Expression:
             return result
         raise CannotTell(f"check failed: {_in_plain_words(result)}, in {' '.join(self.source.split())}")
 
+    def is_always(self, outcome: bool) -> bool:
+        """Whether it gives this outcome without reading anything of the conversation."""
+        if self.variables:
+            return False
+        try:
+            return self.holds({}) is outcome
+        except CannotTell:
+            return False
+
     def arguments_read(self) -> Iterator[tuple[str, int, bool]]:
         """Each argument that it names, its place, and whether it is of the call in hand and not of an earlier one."""
         for match in re.finditer(r"""(\.\s*)?\bargs(?:\s*\.\s*(\w+)\b(?!\()|\[["'](\w+)["']\])""", self.source):
