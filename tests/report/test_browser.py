@@ -7,8 +7,8 @@ import subprocess
 from collections import Counter
 
 import pytest
-from playwright.sync_api import expect
 from PIL import Image
+from playwright.sync_api import expect
 from support.tool_calls import call
 
 import recross
