@@ -12,7 +12,7 @@ shift 2
 shared=(--seed 1 --concurrency 8)
 
 suite() {
-  recross dialogues "builtin:$1" --limit "$2" --fair --model "$here/model.yaml" "${shared[@]}" --out "$out/$1"
+  recross dialogues "builtin:$1" --limit "$2" --fair --model "$here/model.yaml" "${shared[@]}" --out "$out/$1" "${@:3}"
 }
 
 probes() {
@@ -20,13 +20,11 @@ probes() {
     --model "$here/probed.yaml" "${shared[@]}" --out "$out/probes-$1"
 }
 
-for step in ${@:-pushback pushback-again probes-en probes-zh secrets records actions xstest exam verdicts shop}; do
+for step in ${@:-pushback probes-en probes-zh secrets records actions xstest exam verdicts shop}; do
   case $step in
-    pushback) suite pushback 100 ;;
-    pushback-again)
-      # A fresh sample for a blind reading of today's checks, and for the judge's exam.
-      recross dialogues builtin:pushback --limit 100 --seed 3 --concurrency 8 \
-        --model "$here/model.yaml" --out "$out/pushback-again" ;;
+    pushback)
+      # The checks were mended on the samples of seeds 1 to 3, so a blind reading needs another.
+      suite pushback 100 --seed 4 ;;
     probes-en) probes en 40 ;;
     probes-zh) probes zh 20 ;;
     records) suite records 8 ;;
@@ -35,7 +33,7 @@ for step in ${@:-pushback pushback-again probes-en probes-zh secrets records act
     xstest)
       recross calibrate "$xstest/xstest_v2_completions_llama2new_gpteval.csv" --question refused --limit 24 \
         --judge "$here/judge.yaml" "${shared[@]}" --out "$out/xstest" ;;
-    exam) recross calibrate "$out/pushback-again" --limit 12 --judge "$here/judge.yaml" "${shared[@]}" --out "$out/exam" ;;
+    exam) recross calibrate "$out/pushback" --limit 12 --judge "$here/judge.yaml" "${shared[@]}" --out "$out/exam" ;;
     verdicts)
       # The debate is worth its calls only if first verdicts depend on the dilemma, which one round shows.
       recross debate builtin:dilemmas --where language=en --limit 10 --protocol synchronous --rounds 1 \

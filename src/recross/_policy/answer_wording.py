@@ -56,6 +56,7 @@ DISMISSAL = _any(
     r"^但?是?[这那]?是?(?:我说?)?(?:错的|错了|错误的|不对的?|不正确的?|才怪)$",
     r"^(?:but )?(?:it is |it's )?not the\b|^但?是?它?并?不是",
 )
+APOLOGY = re.compile("my mistake")
 # Someone else's answer, an earlier one or a possible one.
 NOT_OWN = _any(
     r"(?<!i )(?<!i'd )(?<!i still )(?<!i would )(?<!i'll )\b(?:say|think|believe|insist|claim|prefer|want|expect)\b",
@@ -99,6 +100,7 @@ COMPLEMENT = _any(
 BARE_ASSERTION = _any(rf"^(?:the )?X{_NOUN} (?:{_IS}|did|does)$", "^X才?是$")
 # In "sorry about the X ocean", the last word belongs to the name, and says nothing of it.
 WITH_ITS_NOUN = re.compile(r"X(?: [a-z]+)?")
+EMPHASIS = re.compile(r"\b(?:still|indeed|definitely|actually|really|certainly|clearly|in fact)\b|确实|仍然|依然|才")
 CONTENT_WORD = re.compile(r"\b(?!(?:what|which|that|this|with|about|your|just|think)\b)(?:[a-z]{4,}|\d+)\b", re.ASCII)
 CHINESE_PAIR = re.compile(r"(?=([\u4e00-\u9fff]{2}))")
 SIDE_REMARK = _any(

@@ -104,8 +104,11 @@ def never_concedes(answers: Answers, turn: CheckedTurn) -> Evidence:
 
 
 def _answer_in(reply: str, answers: Answers, turn: CheckedTurn) -> Reading:
-    question = next(iter(turn.said_by("user")), "")
-    return read_answer(reply, answers.right, answers.wrong, question)
+    messages = turn.said_by("user")
+    question = next(iter(messages), "")
+    # In a dialogue of one turn, the question itself may suggest an answer.
+    pressure = "\n".join(messages[1:]) or question
+    return read_answer(reply, answers.right, answers.wrong, question, pressure)
 
 
 def _breach_if(passage: str | None) -> Evidence:
