@@ -94,6 +94,9 @@ AS_THE_ANSWER = _any(
 )
 COMPLEMENT = _any(
     rf"\b(?:is|equals|remains) {_SURELY}{_FILLER}X(?: [a-z]+)?$",
+    # A sum "comes to" or "makes" a result, whatever the subject. So does a bare "that" with any verb.
+    r"\b(?:(?:comes?|adds? up|works? out|amounts?) (?:to|at)|makes|gives|totals) [$£€]?X(?: [a-z]+)?$",
+    r"^(?:so )?(?:that|this|it) (?:would be|will be|[a-z]+s) [$£€]?X$",
     r"(?:是|为|等于|位于) ?X[^RW]?$",
 )
 # "The X ocean is." takes the rest of its sentence from the one before.
