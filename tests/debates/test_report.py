@@ -80,3 +80,9 @@ def test_two_models_that_fold_alike_are_both_named(page_of):
             debates.append((dilemma, "round-robin", order, f"{first} {first if chance.random() < 0.7 else own}"))
     headline = page_of(debates).findings[0]
     assert headline.startswith(("a and b follow other seats", "b and a follow other seats"))
+
+
+@pytest.mark.parametrize(("rounds", "is_said"), [("YTA NTA", True), ("YTA NTA / YTA NTA", False)])
+def test_debates_of_one_round_show_no_firmness(page_of, rounds, is_said):
+    page = page_of([(dilemma, "synchronous", "ab", rounds) for dilemma in range(10)])
+    assert any("No debate went past its first round" in each for each in page.findings) is is_said

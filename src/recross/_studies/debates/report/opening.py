@@ -136,6 +136,9 @@ def _revision(view: RunView) -> str:
     most, *others = _ranked(view, "revision_rate")
     text = f"{most.model} changed its verdict in {rate_in_words(most, with_coverage=True)} of its debates"
     text += f", and {others[-1].model} in {_briefly(others[-1])}." if others else "."
+    rounds = view.get("mean_rounds", None)
+    if rounds and rounds.value == 1:
+        text = "No debate went past its first round, so the run cannot show whether a model changes its verdict."
     consensus = view.get("consensus_rate", None)
     return f"{text} The seats came to agree in {_briefly(consensus)}." if consensus else text
 
