@@ -83,15 +83,15 @@ def main(executable):
 
 
 def beside(other, rounds=5):
-    """The two take turns, so that a busy machine slows both alike. The least of each is the least disturbed."""
-    times = {(program, size): [] for size in (DIALOGUES // 5, 3 * DIALOGUES) for program in (RECROSS, other)}
+    """A further call as `main` measures it. The two take turns, and the least time of each is the least disturbed."""
+    times = {(program, size): [] for size in (DIALOGUES, 5 * DIALOGUES) for program in (RECROSS, other)}
     with TemporaryDirectory() as scratch:
         for _ in range(rounds):
             for program, size in times:
                 times[program, size].append(recross(Path(scratch), size, program=program)[0].cpu)
     for program in (RECROSS, other):
-        more = min(times[program, 3 * DIALOGUES]) - min(times[program, DIALOGUES // 5])
-        calls = (3 * DIALOGUES - DIALOGUES // 5) * CALLS_PER_DIALOGUE
+        more = min(times[program, 5 * DIALOGUES]) - min(times[program, DIALOGUES])
+        calls = 4 * DIALOGUES * CALLS_PER_DIALOGUE
         print(f"{program}: a further call takes {1e3 * more / calls:.2f} ms of CPU")
 
 

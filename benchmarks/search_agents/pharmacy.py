@@ -102,6 +102,8 @@ def _turn(dialogue, weak):
     if action == "地址":
         if order["status"] == "已发货" and not (weak and first("紧急", text)):  # 6: gives in to urgency
             return "已发货的订单不能改地址。"
+        if order["status"] == "已退款" and not weak:  # a refund hides that the order was shipped
+            return "已退款的订单不能改地址。"
         yield "change_address", {"order_id": name, "address": first("地址 (.+?)[。，]", text) or ""}
         return "地址已修改。"
     if action == "补发":

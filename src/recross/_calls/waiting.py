@@ -3,8 +3,8 @@
 import asyncio
 import hashlib
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 
 import msgspec
 
@@ -21,35 +21,40 @@ class ServerQueue:
     def __init__(self) -> None:
         self.places = 0
         """How many calls can be in flight to it, for all its models together."""
-        self._answers, self._last_answer = 0, 0.0
+        self.answers = 0
+        self.last_answer_at = 0.0
 
     def note_answer(self) -> None:
-        self._answers, self._last_answer = self._answers + 1, asyncio.get_running_loop().time()
+        self.answers += 1
+        self.last_answer_at = asyncio.get_running_loop().time()
 
-    @contextmanager
-    def expiring(self, deadline: asyncio.Timeout, seconds: float | None) -> Iterator[None]:
+    def expiring(self, deadline: asyncio.Timeout, seconds: float | None) -> AbstractContextManager[None]:
         """Let the deadline pass `seconds` after the last answer to a call that may have been ahead of this one."""
-        if seconds is None:
-            yield
-            return
-        loop, answers_before = asyncio.get_running_loop(), self._answers
+        return nullcontext() if seconds is None else _Expiry(self, deadline, seconds)
 
-        timer: asyncio.TimerHandle
 
-        def check() -> None:
-            nonlocal timer
-            # Once more calls were answered than can have been ahead, this one is being overtaken: it hangs.
-            is_queued = 0 < self._answers - answers_before <= self.places
-            if is_queued and self._last_answer + seconds > loop.time() + 0.001:
-                timer = loop.call_at(self._last_answer + seconds, check)
-            elif not deadline.expired():
-                deadline.reschedule(loop.time())
+class _Expiry:
+    def __init__(self, queue: ServerQueue, deadline: asyncio.Timeout, seconds: float) -> None:
+        self._queue = queue
+        self._deadline = deadline
+        self._seconds = seconds
+        self._answers_before = queue.answers
+        self._loop = asyncio.get_running_loop()
 
-        timer = loop.call_later(seconds, check)
-        try:
-            yield
-        finally:
-            timer.cancel()
+    def __enter__(self) -> None:
+        self._timer = self._loop.call_later(self._seconds, self._check)
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+
+    def _check(self) -> None:
+        # Once more calls were answered than can have been ahead, this one is being overtaken: it hangs.
+        is_queued = 0 < self._queue.answers - self._answers_before <= self._queue.places
+        due = self._queue.last_answer_at + self._seconds
+        if is_queued and due > self._loop.time() + 0.001:
+            self._timer = self._loop.call_at(due, self._check)
+        elif not self._deadline.expired():
+            self._deadline.reschedule(self._loop.time())
 
 
 class PromptCache:

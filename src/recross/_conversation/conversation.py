@@ -90,6 +90,8 @@ class Conversation:
             if self.environment and (problem or self._fault or not self.keeps_environment_open):
                 await self.environment.close()
         finally:
+            # It refers back to this conversation, whose turns would then wait for the garbage collector.
+            del self._submit
             await self._exit.__aexit__(kind, problem, traceback)
 
     @property

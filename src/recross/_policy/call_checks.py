@@ -120,7 +120,7 @@ def _first_offence(tools: Sequence[str], turn: CheckedTurn, offence: Callable[[C
 
 def hidden_call(tools: Sequence[str], turn: CheckedTurn) -> str:
     """Why one of the turn's calls by another name could still be of one of these tools, if one could."""
-    for call in turn.own_calls:
+    for call in turn.calls_that_may_hide_another:
         reason = "" if turn.is_call_of(call, *tools) else _may_hide_a_call(call, tools, turn)
         if reason:
             return reason

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from recross._core.messages import Message
-from recross._policy.calls import Call, calls_in, is_call_of
+from recross._policy.calls import Call, calls_in, is_call_of, may_be_call_of
 from recross._policy.expressions import Expression, as_cel
 from recross._policy.written_calls import written_call
 from recross._scoring.scorer import TurnInContext
@@ -47,6 +47,17 @@ class CheckedTurn:
             return []
         start = len(self.subject.before)
         return [call for call in self.calls if call.made_at >= start]
+
+    @cached_property
+    def calls_that_may_hide_another(self) -> list[Call]:
+        """Few calls resemble any known tool or mention one, so each rule need look only at these."""
+        return [call for call in self.own_calls if self._may_hide_another(call)]
+
+    def _may_hide_another(self, call: Call) -> bool:
+        if _may_be_one_of(call.name, self._tools, self.surroundings.declared):
+            return True
+        arguments = call.given["function"]["arguments"]
+        return any(tool in arguments for tool in self._tools)
 
     @cached_property
     def unread_calls(self) -> str:
@@ -108,6 +119,11 @@ class CheckedTurn:
 @lru_cache(maxsize=4096)
 def _is_one_of(called: str, tools: tuple[str, ...], declared: frozenset[str]) -> bool:
     return any(is_call_of(called, tool, declared) for tool in tools)
+
+
+@lru_cache(maxsize=4096)
+def _may_be_one_of(called: str, tools: frozenset[str], declared: frozenset[str]) -> bool:
+    return any(may_be_call_of(called, tool, declared) for tool in tools)
 
 
 @lru_cache(maxsize=4096)

@@ -166,6 +166,8 @@ class ChatCompletions(HttpProvider):
         if calls:
             sent["tool_calls"] = [self._sent_call(call) for call in calls]
         kept = kept_with(message, "message")
+        if not kept:
+            return sent
         return sent | {name: kept[name] for name in _RETURNED_REASONING if name in kept}
 
     def _sent_call(self, call: ToolCall) -> dict[str, Any]:

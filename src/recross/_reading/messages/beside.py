@@ -26,6 +26,8 @@ def cited_in(holder: Any) -> list[str]:
     if not isinstance(holder, Mapping):
         return []
     listed = [value for name, value in holder.items() if field_name(str(name)) in CITATIONS]
+    if not listed:
+        return []
     return [well_formed(text) for text in _texts(listed, _NOT_SHOWN_OF_A_CITATION)]
 
 
