@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from support.bank import Bank
@@ -16,6 +17,9 @@ from recross._cli.main import main
 if "PYTEST_XDIST_WORKER" in os.environ:
     # The workers already fill the cores, and torch's threads nearly stall when they must share one.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# The examples start `python`, which must be this one even if its environment was never activated.
+os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
 
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 # All that CI may leave out. Any other skip there means that a tool is missing, and that something went untested.
